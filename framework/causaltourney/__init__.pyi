@@ -14,8 +14,6 @@ from .contracts.hooks import Subcommand as Subcommand
 from .contracts.hooks import hookimpl as hookimpl
 from .contracts.learner import graph_learner as graph_learner
 from .contracts.parameters import Parameter as Parameter
-from .contracts.problem import BudgetExceeded as BudgetExceeded
-from .contracts.problem import Problem as Problem
 from .contracts.report import Command as Command
 from .contracts.report import Format as Format
 from .contracts.report import Report as Report
@@ -39,8 +37,6 @@ from .formats.scaffold import new_package as new_package
 from .formats.scenarios import read_scenario as read_scenario
 from .formats.scenarios import write_scenario as write_scenario
 from .formats.tables import read_table as read_table
-from .learning.data import Data as Data
-from .learning.knowledge import Knowledge as Knowledge
 from .model.actions import Action as Action
 from .model.actions import every_setting as every_setting
 from .model.counterfactuals import Undetermined as Undetermined
@@ -60,6 +56,10 @@ from .model.separation import markov_equivalent as markov_equivalent
 from .model.surgery import intervene as intervene
 from .model.variables import Setting as Setting
 from .model.variables import Variable as Variable
+from .problems.data import Data as Data
+from .problems.knowledge import Knowledge as Knowledge
+from .problems.problem import BudgetExceeded as BudgetExceeded
+from .problems.problem import Problem as Problem
 from .reports.advice import advice_report as advice_report
 from .reports.export import export as export
 from .reports.exported import read_export as read_export

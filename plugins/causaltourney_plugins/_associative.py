@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from causaltourney.learning.records import Columns
-from causaltourney.model.arrays import Bools, Floats
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Columns, Floats
+from causaltourney.kernels.compiling import kernel
 
 
 @kernel

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from causaltourney import Declined, Parameter, Problem, strategy
+from causaltourney.arrays import Floats
 from causaltourney.learning.contingency import among_causes, lever_axes
-from causaltourney.model.arrays import Floats
 from causaltourney_plugins._aims import Aim, prevents
 
 MAX_ROWS = 100_000

@@ -3,8 +3,8 @@
 import numpy as np
 
 from causaltourney import Decision, Declined, Problem, Tag, strategy
+from causaltourney.arrays import Floats, ratio
 from causaltourney.learning.experiments import beta_draws, even_plan, lots, spend, successes
-from causaltourney.model.arrays import Floats, ratio
 
 
 @strategy(

@@ -8,9 +8,9 @@ the sparse and strong prior tells the two apart.
 from typing import Annotated
 
 from causaltourney import Parameter, Problem, strategy
+from causaltourney.arrays import Floats
 from causaltourney.learning import elemental
 from causaltourney.learning.contingency import among_causes, contingency
-from causaltourney.model.arrays import Floats
 from causaltourney_plugins._aims import Aim, prevents
 
 

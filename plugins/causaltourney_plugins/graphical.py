@@ -17,6 +17,7 @@ from causaltourney import (
     TooLarge,
     strategy,
 )
+from causaltourney.arrays import Floats
 from causaltourney.learning.adjustment import adjusted_values, mixed_values
 from causaltourney.learning.averaging import shared_edges
 from causaltourney.learning.graphs import Graphs, check_told, family_cells, graph_values
@@ -25,7 +26,6 @@ from causaltourney.learning.independence import Statistic
 from causaltourney.learning.pc import pc_graphs
 from causaltourney.learning.scores import Score
 from causaltourney.learning.search import Search
-from causaltourney.model.arrays import Floats
 from causaltourney.model.graphs import reachable
 
 _SMALL_TABLES = 2**10

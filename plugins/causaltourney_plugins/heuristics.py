@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from causaltourney import Parameter, Problem, strategy
+from causaltourney.arrays import Floats, ratio
 from causaltourney.learning.contingency import among_causes, contingency, lever_axes
 from causaltourney.learning.elemental import phi
-from causaltourney.model.arrays import Floats, ratio
 
 MEDER = "Meder, Gerstenberg, Hagmayer & Waldmann (2010)"
 

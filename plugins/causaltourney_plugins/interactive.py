@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from causaltourney import Data, Problem, strategy
+from causaltourney.arrays import Floats, Ints, ratio
 from causaltourney.learning.contingency import among_causes, contingency, lever_axes
 from causaltourney.learning.elemental import conjunctive_power, phi, power, under_powers
-from causaltourney.model.arrays import Floats, Ints, ratio
 from causaltourney_plugins._aims import Aim, prevents
 
 

@@ -13,12 +13,12 @@ from causaltourney import (
     do_values,
     strategy,
 )
+from causaltourney.arrays import Bools, Floats
 from causaltourney.learning.averaging import shared_edges
 from causaltourney.learning.graphs import Graphs, check_told
 from causaltourney.learning.noisy_or import fit_noisy_or
 from causaltourney.learning.scores import Score
 from causaltourney.learning.search import Search
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.model.graphs import reachable
 
 _FEW_VARIABLES = 9

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from causaltourney import Data, Decision, Problem, Tag, strategy
+from causaltourney.arrays import Bools, Ints
 from causaltourney.learning.averaging import shared_edges
 from causaltourney.learning.experiments import even_plan
 from causaltourney.learning.graphs import check_told, graph_values
 from causaltourney.learning.scores import Score
 from causaltourney.learning.search import Search
-from causaltourney.model.arrays import Bools, Ints
 
 _BIC = Score("bic")
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from causaltourney import Decision, Problem, Tag, strategy
+from causaltourney.arrays import Floats, Ints, ratio
 from causaltourney.learning.experiments import even_plan, spend
-from causaltourney.model.arrays import Floats, Ints, ratio
 
 
 @strategy(

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from causaltourney import Decision, Declined, Problem, Tag, strategy
+from causaltourney.arrays import Array, Bools, Ints
 from causaltourney.learning.graphs import check_told, graph_values
-from causaltourney.learning.records import OBSERVED
-from causaltourney.model.arrays import Array, Bools, Ints
 from causaltourney.model.graphs import reachable
+from causaltourney.problems.records import OBSERVED
 
 MAX_EXACT = 9
 _REQUIRES = {"pomegranate": 'pip install ".[pomegranate]"'}

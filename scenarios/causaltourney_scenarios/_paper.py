@@ -16,7 +16,7 @@ from causaltourney import (
     Table,
     Worlds,
 )
-from causaltourney.model.arrays import Bools, Floats
+from causaltourney.arrays import Bools, Floats
 
 MEDER = "Meder, Gerstenberg, Hagmayer & Waldmann (2010)"
 EFFECT = Setting("E")

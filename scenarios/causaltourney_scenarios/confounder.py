@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from causaltourney import Action, Draw, Parameter, Worlds, scenario
-from causaltourney.model.arrays import Floats, ratio
+from causaltourney.arrays import Floats, ratio
 from causaltourney_scenarios._paper import MEDER, cause_worlds, common_cause_network
 
 _GRID = (10,) * 5

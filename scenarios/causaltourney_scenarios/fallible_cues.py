@@ -17,7 +17,7 @@ from causaltourney import (
     Worlds,
     scenario,
 )
-from causaltourney.model.arrays import Bools
+from causaltourney.arrays import Bools
 from causaltourney_scenarios._paper import EFFECT, MEDER, some_causes
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from causaltourney import Action, Draw, Ensemble, Network, Node, Table, Worlds, scenario
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 from causaltourney_scenarios._paper import EFFECT
 
 _NAMES = ("A", "B", "E")

@@ -15,7 +15,7 @@ from causaltourney import (
     every_setting,
     scenario,
 )
-from causaltourney.model.arrays import Bools
+from causaltourney.arrays import Bools
 from causaltourney_scenarios._paper import EFFECT
 
 _MOST_PARENTS = 4

@@ -4,8 +4,8 @@ import numpy as np
 from measuring import Row, cpu_seconds
 
 from causaltourney import find_strategy
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import Deal, Hand
 from causaltourney_scenarios.correlated_causes import correlated_causes
 
 TRIALS, LOOPED = 1000, 200

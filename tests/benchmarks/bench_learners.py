@@ -17,8 +17,8 @@ from measuring import Row, cpu_seconds
 
 from causaltourney import find_strategy
 from causaltourney.formats.network_scenario import network_scenario
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import Deal, Hand
 from causaltourney_scenarios.confounder import confounder
 
 sys.path.append(str(Path(__file__).parents[1]))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from causaltourney import Action, Data, InputError, Problem, Variable, find_strategy
 from causaltourney.learning.contingency import contingency
-from causaltourney.learning.records import Counted
+from causaltourney.problems.records import Counted
 
 VARIABLES = [Variable("A"), Variable("B", ("x", "y", "z")), Variable("C")]
 

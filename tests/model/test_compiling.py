@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-HEADER = "from causaltourney.model.compiling import kernel\n"
+HEADER = "from causaltourney.kernels.compiling import kernel\n"
 
 
 def test_a_cached_kernel_follows_a_change_to_one_that_it_calls(tmp_path):

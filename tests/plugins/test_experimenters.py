@@ -17,8 +17,8 @@ from causaltourney import (
     scenario,
 )
 from causaltourney.learning.hypotheses import beliefs
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import Deal, Hand
 from causaltourney_scenarios.correlated_causes import correlated_causes
 from causaltourney_scenarios.markov_equivalent import markov_equivalent
 from causaltourney_scenarios.parallel_causes import parallel_causes

@@ -24,7 +24,7 @@ from causaltourney import (
     run,
     sample_rows,
 )
-from causaltourney.tournament.dealing import Deal, Hand
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.plan import plan_run
 from causaltourney.tournament.scoring import choice_shares
 from causaltourney_plugins.posterior import posterior, priors

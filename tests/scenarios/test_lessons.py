@@ -9,7 +9,7 @@ import causaltourney_scenarios
 from causaltourney import Action, do_values, joint, read_scenario, run
 from causaltourney.model.graphs import reachable
 from causaltourney.model.seeing import conditional
-from causaltourney.tournament.dealing import Deal
+from causaltourney.tournament.blocks import Deal
 from causaltourney.tournament.lookup import find_cell, find_scenarios
 from oracles import enumerate_do
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from causaltourney import Tag, available, find_strategy, run, strategy
 from causaltourney.learning import records
-from causaltourney.learning.meter import Meter
+from causaltourney.problems.meter import Meter
 
 
 def twins(rule):

@@ -18,8 +18,8 @@ from causaltourney import (
     scenario,
     strategy,
 )
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import Deal, Hand
 from oracles import enumerate_do, numbers, random_network
 
 ACTIONS = [

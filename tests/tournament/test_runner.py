@@ -15,7 +15,7 @@ from causaltourney import (
     scenario,
     strategy,
 )
-from causaltourney.tournament.dealing import Deal
+from causaltourney.tournament.blocks import Deal
 from oracles import example_network, numbers
 
 SETTINGS = {"causes": [2, 9], "samples": [10, 100], "noise": 0.1}

@@ -27,8 +27,8 @@ from causaltourney.formats.outputs import check_output
 from causaltourney.formats.scenarios import read_scenario, write_scenario
 from causaltourney.model.network import Network
 from causaltourney.shell import command_line
+from causaltourney.tournament.blocks import deal_trial
 from causaltourney.tournament.cells import Cell, one_cell
-from causaltourney.tournament.dealing import deal_trial
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.results import Results

@@ -17,10 +17,10 @@ from causaltourney.analysis.probing import (
     plan_study,
     shares,
 )
+from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Floats
+from causaltourney.tournament.blocks import deal_trial
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import deal_trial
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.ranking import Standing

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from causaltourney.contracts.problem import Problem
+from causaltourney.arrays import Selection
 from causaltourney.contracts.scenario import COMMON
 from causaltourney.contracts.strategy import Decision, Strategy
 from causaltourney.errors import Declined
-from causaltourney.learning.data import Data
-from causaltourney.learning.records import MAX_ROW_VALUES, Counted, Patterns
-from causaltourney.model.arrays import Selection
+from causaltourney.problems.data import Data
+from causaltourney.problems.problem import Problem
+from causaltourney.problems.records import MAX_ROW_VALUES, Counted, Patterns
+from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import preview
 
 UNLIMITED = int(COMMON["samples"].high)
 """The rows that stand for an infinite sample."""

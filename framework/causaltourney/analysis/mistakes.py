@@ -4,11 +4,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.model.arrays import Bools, Ints
+from causaltourney.arrays import Bools, Ints
 from causaltourney.model.network import Network
 from causaltourney.model.seeing import conditional
-from causaltourney.tournament.dealing import Deal
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.tournament.blocks import Deal
 from causaltourney.tournament.scoring import ROUNDING
 
 

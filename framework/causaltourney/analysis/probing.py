@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.model.network import Network
 from causaltourney.model.seeing import conditional
 from causaltourney.model.variables import Setting
+from causaltourney.tournament.blocks import Deal, Hand, preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import Deal, Hand, preview
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_strategy
 from causaltourney.tournament.plan import Settings, plan_cell

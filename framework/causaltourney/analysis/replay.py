@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from causaltourney.learning.data import Data
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 from causaltourney.model.network import Network
+from causaltourney.problems.data import Data
+from causaltourney.tournament.blocks import Hand, deal_trial
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import Hand, deal_trial
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.outcomes import Outcome

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney.analysis.probing import Venue, check_played, deals, shares, unseen_levers
+from causaltourney.arrays import Floats
 from causaltourney.contracts.scenario import COMMON, Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.model.arrays import Floats
+from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import preview
 from causaltourney.tournament.results import Results
 
 _ROUNDS = ((256, 10), (32, 200))

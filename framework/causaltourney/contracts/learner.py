@@ -7,11 +7,11 @@ from typing import Any, overload
 
 import numpy as np
 
-from causaltourney.contracts.problem import Problem
+from causaltourney.arrays import Array
 from causaltourney.contracts.strategy import Decision, MalformedDecision, Strategy, Tag, strategy
-from causaltourney.learning.data import Data
 from causaltourney.learning.graphs import graph_values
-from causaltourney.model.arrays import Array
+from causaltourney.problems.data import Data
+from causaltourney.problems.problem import Problem
 
 Learner = Callable[..., Any]
 

@@ -7,15 +7,15 @@ from typing import Any, get_args, overload
 
 import numpy as np
 
+from causaltourney.arrays import Array, Floats
 from causaltourney.contracts.parameters import Parameter, Value, name_of, parameters_of, parse_all
 from causaltourney.contracts.portable import Portable
 from causaltourney.errors import InputError
-from causaltourney.learning.knowledge import Knowledge, Level
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Array, Floats
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.knowledge import Knowledge, Level
 
 COMMON = {
     "samples": Parameter("Observed rows in each data set.", 0, 10**9, default=1000),

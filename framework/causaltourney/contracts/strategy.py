@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from causaltourney.arrays import Floats, unmasked
 from causaltourney.contracts.parameters import (
     Parameter,
     Value,
@@ -18,9 +19,8 @@ from causaltourney.contracts.parameters import (
     show,
 )
 from causaltourney.contracts.portable import Portable
-from causaltourney.contracts.problem import Problem
 from causaltourney.errors import Declined
-from causaltourney.model.arrays import Floats, unmasked
+from causaltourney.problems.problem import Problem
 
 
 class Tag(StrEnum):

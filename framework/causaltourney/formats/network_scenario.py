@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from causaltourney.contracts.problem import lever_actions
 from causaltourney.contracts.scenario import Draw, Scenario, Worlds
 from causaltourney.errors import InputError
 from causaltourney.formats.networks import read_network
+from causaltourney.problems.problem import lever_actions
 
 
 @dataclass(frozen=True)

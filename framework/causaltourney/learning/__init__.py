@@ -1,1 +1,1 @@
-"""The strategy author's toolkit: data, knowledge, scores, search and estimation."""
+"""The strategy author's toolkit: scores, search, estimation and experiments."""

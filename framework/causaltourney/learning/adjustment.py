@@ -5,14 +5,14 @@ from itertools import compress, product
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats, ratio
 from causaltourney.errors import Declined
-from causaltourney.learning.data import Data
 from causaltourney.learning.graphs import Graphs, check_told
 from causaltourney.learning.independence import observed_rows
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Bools, Floats, ratio
 from causaltourney.model.graphs import reachable
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
 
 _MOST_WEAK_SETTINGS = 10
 
@@ -28,7 +28,7 @@ def adjusted_values(
     does not follow the lever, which closes the back doors if any set does. Where x was never seen
     with z, P(target | z) stands in.
     """
-    from causaltourney.learning._adjustment import adjust, back_doors
+    from causaltourney.kernels.adjustment import adjust, back_doors
 
     goal, sizes = data.axis(target.variable), np.array(data.sizes)
     columns, weights = observed_rows(data)

@@ -6,11 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.learning.contingency import Question
-from causaltourney.learning.data import Data
 from causaltourney.learning.estimation import conditional, table_node
 from causaltourney.learning.graphs import check_told, graph_values
-from causaltourney.learning.knowledge import Knowledge
 from causaltourney.learning.scores import tie_widths
 from causaltourney.learning.search import (
     EXHAUSTIVE_CELLS,
@@ -21,10 +20,11 @@ from causaltourney.learning.search import (
 )
 from causaltourney.learning.subsets import averaged_table, subset_cells
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 
 _SHARED_DENSITY = 2.0**18
 
@@ -77,7 +77,7 @@ def shared_edges(knowledge: Knowledge) -> Bools:
 
 def _ordered(knowledge: Knowledge, sizes: tuple[int, ...]) -> list[tuple[Knowledge, Ints]]:
     """Each kind of knowledge in the batch that leaves no cycle and few parents, with its trials."""
-    from causaltourney.learning._graphs import density, sinks_first
+    from causaltourney.kernels.graphs import density, sinks_first
 
     def small(told: Knowledge) -> bool:
         possible, cells = np.array(told.possible, order="C"), 0
@@ -104,7 +104,7 @@ def _in_closed_form(
     pseudo_count: float,
 ) -> tuple[Floats, Bools]:
     """P(target | do) is linear in each table, so averaged tables give the average over graphs."""
-    from causaltourney.learning._subsets import weigh
+    from causaltourney.kernels.subsets import weigh
 
     names, nodes = data.names, []
     graph = np.empty((len(names), len(names), data.trials), dtype=bool)

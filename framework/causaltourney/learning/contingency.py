@@ -5,11 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
+from causaltourney.arrays import Floats
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 
 
 class Question(Protocol):

@@ -7,8 +7,8 @@ Each takes the counts of a 2×2 table, as numbers or as arrays of any shape: ``a
 import numpy as np
 from numpy.typing import ArrayLike
 
+from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Floats, ratio
 
 
 def delta_p(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Floats:
@@ -103,7 +103,7 @@ def _counts(*cells: ArrayLike) -> list[Floats]:
 
 
 def _integrate(counts: list[Floats], alpha: float, preventive: bool) -> tuple[Floats, Floats]:
-    from causaltourney.learning._elemental import integrate
+    from causaltourney.kernels.elemental import integrate
 
     a, b, c, d = counts
     # To prevent the effect is to produce its absence.

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.learning.data import Data
+from causaltourney.arrays import Floats, ratio
 from causaltourney.learning.estimation import conditional
-from causaltourney.model.arrays import Floats, ratio
 from causaltourney.model.elimination import evaluate, plan_elimination
+from causaltourney.problems.data import Data
 
 Names = tuple[str, ...]
 

@@ -1,10 +1,10 @@
 """Fitting the tables of a given graph to data."""
 
-from causaltourney.learning.data import Data
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 from causaltourney.model.graphs import Parents
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
+from causaltourney.problems.data import Data
 
 
 def conditional(counts: Ints, pseudo_count: float = 0.0) -> Floats:

@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
-from causaltourney.learning.data import Data
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
 
 
 class Experimenter(Protocol):
@@ -53,14 +53,14 @@ def even_plan(problem: Experimenter, rows: int | Ints, among: Bools, turn: int =
 
 def lots(problem: Experimenter, options: int, turn: int = 0) -> Floats:
     """Uniform numbers to break ties with, with axes (trials, options)."""
-    from causaltourney.learning._experiments import uniforms
+    from causaltourney.kernels.experiments import uniforms
 
     return uniforms(np.array(problem.seeds), turn, options)
 
 
 def beta_draws(problem: Experimenter, hits: Ints, misses: Ints, turn: int) -> Floats:
     """A draw from each Beta(1 + hits, 1 + misses). All have the axes (trials, actions)."""
-    from causaltourney.learning._experiments import beta_powers
+    from causaltourney.kernels.experiments import beta_powers
 
     part, whole = np.log(beta_powers(np.array(problem.seeds), turn, hits, misses))
     draws: Floats = part / whole

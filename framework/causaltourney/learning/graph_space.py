@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.errors import TooLarge
-from causaltourney.learning.knowledge import Knowledge
 from causaltourney.learning.search import contradiction
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.model.graphs import reachable
+from causaltourney.problems.knowledge import Knowledge
 
 MAX_VARIABLES = 12
 MAX_OPTIONAL = 4
@@ -44,7 +44,7 @@ class GraphSpace:
 
     def draw(self, scores: Floats, seeds: Seeds, count: int) -> Ints:
         """Graphs (trials, count, variables) from the posterior, given scores (trials, families)."""
-        from causaltourney.learning._exhaustive import search
+        from causaltourney.kernels.exhaustive import search
 
         children, variables = self.layout[0], np.arange(len(self.states))
         parents = self.edges.any(axis=2) @ (1 << variables)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causaltourney.arrays import Array, Bools, Floats, Ints, trials_first, trials_last
 from causaltourney.errors import Declined, InputError
-from causaltourney.learning.data import Data
 from causaltourney.learning.estimation import table_node
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Array, Bools, Floats, Ints, trials_first, trials_last
 from causaltourney.model.graphs import reachable, topological_order
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
 
 MAX_FAMILY = 2**22
 """The most cells that the table of one variable and its parents may have."""
@@ -52,7 +52,7 @@ class Graphs:
 
     def towards(self, target: int) -> "Graphs":
         """Only the edges that lead to a variable. A trial's graphs that become equal are merged."""
-        from causaltourney.learning._graphs import keep_ancestors_of_all
+        from causaltourney.kernels.graphs import keep_ancestors_of_all
 
         edges = np.array(self.edges, order="C")
         keep_ancestors_of_all(edges, target)
@@ -141,7 +141,7 @@ def _frames(
     A frame may have cycles: the product of its tables is still that of an acyclic graph in every
     world. A graph's frame depends on no other trial.
     """
-    from causaltourney.learning._graphs import density, keep_ancestors
+    from causaltourney.kernels.graphs import density, keep_ancestors
 
     frame = ~np.eye(len(sizes), dtype=bool) if within is None else np.array(within, order="C")
     keep_ancestors(frame, target)
@@ -163,7 +163,7 @@ def _fitted(
     data: Data, names: list[str], frame: Bools, edges: Bools, owners: Ints, pseudo_count: float
 ) -> Network:
     """One world for each graph, with the parents of ``frame`` and the data of its owner."""
-    from causaltourney.learning._graphs import tables
+    from causaltourney.kernels.graphs import tables
 
     nodes, columns, held = [], data.names, np.ascontiguousarray(edges.T)
     for name in names:

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import TooLarge
 from causaltourney.learning.averaging import Informed
-from causaltourney.learning.data import Data
 from causaltourney.learning.graph_space import graph_space
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.problems.data import Data
 
 MAX_CELLS = 512
 """The most combinations of states that the target and its potential causes may have."""
@@ -55,7 +55,7 @@ def beliefs(problem: Informed, prior_rows: float = 4.0, trust: bool = True) -> B
 
     ``prior_rows`` is BDeu's equivalent sample size. Without ``trust``, no action is understood.
     """
-    from causaltourney.learning._hypotheses import score_families, weigh
+    from causaltourney.kernels.hypotheses import score_families, weigh
 
     data, actions, target = problem.data, problem.actions, problem.target
     width, prior_rows = len(data.names), float(prior_rows)

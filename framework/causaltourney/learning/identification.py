@@ -12,12 +12,12 @@ from itertools import compress
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError, unknown
-from causaltourney.learning.data import Data
 from causaltourney.learning.estimands import Conditional, Estimand, Quotient, Sum, Term
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.model.graphs import Parents, ancestors, topological_order
 from causaltourney.model.variables import Setting
+from causaltourney.problems.data import Data
 
 _WIDE = 7
 """A table over more variables than this is worth avoiding."""

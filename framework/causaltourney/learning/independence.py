@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from causaltourney.learning.data import Data
-from causaltourney.learning.records import OBSERVED, Columns
-from causaltourney.model.arrays import Floats, Ints, read_only
+from causaltourney.arrays import Columns, Floats, Ints, read_only
+from causaltourney.problems.data import Data
+from causaltourney.problems.records import OBSERVED
 
 Statistic = Literal["g", "chi-square"]
 
@@ -28,7 +28,7 @@ def independence(
     The statistic is the likelihood ratio G² or Pearson's, without a continuity correction. Only
     states that occur in a stratum add degrees of freedom. With none, the p-value is 1.
     """
-    from causaltourney.learning._independence import tests
+    from causaltourney.kernels.independence import tests
 
     counts = data.as_batch().counts_under(None, *given, first, second)
     flat = np.array(counts, order="C").reshape(len(counts), -1)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from causaltourney.arrays import Bools
 from causaltourney.errors import InputError
-from causaltourney.learning.data import Data
-from causaltourney.model.arrays import Bools
 from causaltourney.model.mechanisms import NoisyOr
+from causaltourney.problems.data import Data
 
 _COUNTED_PARENTS = 8
 
@@ -20,7 +20,7 @@ def fit_noisy_or(
     A parent that ``held`` (trials, parents) leaves out gets the strength 0. Parents that the rows
     cannot tell apart get equal strengths, and one that never occurs keeps 1/2.
     """
-    from causaltourney.learning._noisy_or import maximise
+    from causaltourney.kernels.noisy_or import maximise
 
     data, axes = data.as_batch(), [data.axis(name) for name in (*parents, child)]
     if any(data.sizes[axis] != 2 for axis in axes):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from causaltourney.learning.data import Data
+from causaltourney.arrays import Seeds
 from causaltourney.learning.graphs import Graphs
 from causaltourney.learning.independence import Statistic, observed_rows
-from causaltourney.learning.knowledge import Knowledge
 from causaltourney.learning.search import reversible
-from causaltourney.model.arrays import Seeds
 from causaltourney.model.graphs import reachable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 
 
 def pc_graphs(
@@ -28,8 +28,8 @@ def pc_graphs(
     more than ``most`` graphs, or one whose colliders conflict, is sampled with ``seeds`` (trials).
     The weakest edges are dropped until inference on ``target`` is cheap.
     """
-    from causaltourney.learning._pc import learn
-    from causaltourney.learning._skeleton import Rules
+    from causaltourney.kernels.pc import learn
+    from causaltourney.kernels.skeleton import Rules
 
     bounds = (knowledge.possible, knowledge.required, knowledge.min_parents)
     some = knowledge if any(a.strides[0] for a in bounds) else knowledge.take(slice(1))

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from causaltourney.learning.data import Data
+from causaltourney.arrays import Floats, Ints
 from causaltourney.learning.subsets import subset_likelihoods, subset_rows
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.problems.data import Data
 
 Kind = Literal["k2", "bdeu", "bic"]
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Ints, Seeds
 from causaltourney.errors import Declined, InputError
-from causaltourney.learning.data import Data
 from causaltourney.learning.graphs import Graphs
-from causaltourney.learning.knowledge import Knowledge
 from causaltourney.learning.scores import Score, tie_widths
 from causaltourney.learning.subsets import subset_cells, term_lookup
-from causaltourney.model.arrays import Bools, Ints, Seeds
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 
 EXHAUSTIVE_CELLS = 2**18
 """Search is exhaustive if the tables of all parent sets have at most this many cells together."""
@@ -52,7 +52,7 @@ class Search:
         return Graphs.of(np.concatenate(found), np.array([len(graphs) for graphs in found]))
 
     def _exhaust(self, data: Data, knowledge: Knowledge, seeds: Seeds) -> Graphs:
-        from causaltourney.learning._exhaustive import search
+        from causaltourney.kernels.exhaustive import search
 
         bits, scores, sets = 1 << np.arange(len(data.names)), [], []
         possible, required = knowledge.possible.max(axis=0), knowledge.required.min(axis=0)
@@ -82,9 +82,9 @@ class Search:
 
     def _climb(self, data: Data, knowledge: Knowledge, target: int, seed: np.uint64) -> Bools:
         """One trial's graphs. Its variables are shuffled, so that their order breaks no tie."""
-        from causaltourney.learning import _climbing, _equivalence
-        from causaltourney.learning._choices import shuffle
-        from causaltourney.learning._graphs import sinks_first, thin
+        from causaltourney.kernels import climbing, equivalence
+        from causaltourney.kernels.choices import shuffle
+        from causaltourney.kernels.graphs import sinks_first, thin
 
         shuffle(order := np.arange(len(data.names)), stream := np.array([seed]))
         sizes, patterns, natural = np.array(data.sizes)[order], data.patterns(), data.natural()
@@ -93,7 +93,7 @@ class Search:
             raise Declined(f"searches at most {_MOST_MARKS // lanes[-1]:,} rows of this width")
         whole = np.int32 if patterns.weights.sum() < 2**31 else np.int64
         weights = natural.T[order].take(patterns.taken[0], 1) * patterns.weights[0].astype(whole)
-        rows = _climbing.Rows(columns, weights, sizes, _climbing.mark(columns, lanes), lanes)
+        rows = climbing.Rows(columns, weights, sizes, climbing.mark(columns, lanes), lanes)
         possible, required = (
             edges[order].take(order, 1) for edges in (knowledge.possible, knowledge.required)
         )
@@ -102,11 +102,11 @@ class Search:
         lookups = np.stack([term_lookup(flat, int(size)) for size in known])
         least = knowledge.min_parents[order]
         tolls = np.log(np.maximum(possible.sum(axis=0) / _EXPECTED_PARENTS, 1)) * self.posterior
-        rules = _climbing.Rules(
+        rules = climbing.Rules(
             possible, required, least, self.max_parents, flat, spread, lookups, kinds, tolls
         )
-        state = _climbing.State(required.copy(), required.copy(), np.empty(required.shape))
-        _climbing.climb(rows, rules, state, tie_widths(data)[0])
+        state = climbing.State(required.copy(), required.copy(), np.empty(required.shape))
+        climbing.climb(rows, rules, state, tie_widths(data)[0])
         if len(sinks_first(required)) < len(order) or (state.edges.sum(axis=0) < least).any():
             raise contradiction()
 
@@ -118,18 +118,18 @@ class Search:
         graphs = np.empty((self.most, *required.shape), dtype=bool)
         if self.posterior:
             for sweep in range(-_WARM_UP, self.most):
-                _climbing.wander(rows, rules, state, stream)
+                climbing.wander(rows, rules, state, stream)
                 graphs[max(sweep, 0)] = thinned()
         else:
             # BDeu and BIC tie on equivalent graphs, where both ends of an edge have the same rows.
             kind = np.unique(weights, axis=0, return_inverse=True)[1] if data.actions else sizes * 0
             free = reversible(possible, required, least) & (kind[:, None] == kind) & (flat == 0)
             graphs[:] = thinned()
-            if listed := _equivalence.list_class(graphs, free):
+            if listed := equivalence.list_class(graphs, free):
                 graphs = graphs[:listed]
             else:
                 for graph in graphs:
-                    _equivalence.stir(graph, free, stream)
+                    equivalence.stir(graph, free, stream)
         back = np.argsort(order)
         return graphs[:, back].take(back, 2)
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Ints, trials_last
 from causaltourney.errors import TooLarge
-from causaltourney.model.arrays import Floats, Ints, trials_last
 
 MAX_CELLS = 2**24
 """The most cells that the tables of all subsets may have together."""
@@ -35,7 +35,7 @@ def subset_likelihoods(counts: Ints, candidates: int, pseudo_counts: Floats | fl
     Every cell of a subset's table has the same Dirichlet ``pseudo_counts`` (subsets): 1 gives K2.
     With 0 the result is the maximised log-likelihood instead.
     """
-    from causaltourney.learning._subsets import likelihoods
+    from causaltourney.kernels.subsets import likelihoods
 
     states, (offsets, sums) = counts.shape[-1], _layout(counts.shape[1:], candidates)
     whole = np.uint32 if int(counts.max()) * counts[0].size < 2**32 else np.uint64
@@ -57,7 +57,7 @@ def averaged_table(
 
     An unseen parent configuration gets the uniform distribution. A weight of zero costs no time.
     """
-    from causaltourney.learning._subsets import average
+    from causaltourney.kernels.subsets import average
 
     sizes = np.array(counts.shape[counts.ndim - 1 - candidates : -1], np.int64)
     cells = np.array(counts, float, order="C").reshape(len(counts), -1)
@@ -86,6 +86,6 @@ def _layout(shape: tuple[int, ...], candidates: int) -> tuple[Ints, Ints]:
 @lru_cache(maxsize=256)
 def term_lookup(pseudo_count: float, states: int) -> Floats:
     """What small counts add to a log-likelihood as a cell and take from it as a row: (2, count)."""
-    from causaltourney.learning._subsets import terms
+    from causaltourney.kernels.subsets import terms
 
     return np.stack([terms(pseudo_count, _LOOKUP), terms(pseudo_count * states, _LOOKUP)])

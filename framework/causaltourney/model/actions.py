@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Selection, read_only, take
 from causaltourney.errors import Declined, InputError
-from causaltourney.model.arrays import Floats, Selection, read_only, take
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Setting, Variable
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Ints, ratio
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats, Ints, ratio
 from causaltourney.model.elimination import evaluate
 from causaltourney.model.graphs import ancestors
 from causaltourney.model.inference import joint, product

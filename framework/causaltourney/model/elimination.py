@@ -9,8 +9,8 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Ints, trials_first, trials_last
 from causaltourney.errors import TooLarge
-from causaltourney.model.arrays import Floats, Ints, trials_first, trials_last
 
 MAX_CELLS = 2**26
 """The most numbers that the factors of one world may hold."""
@@ -74,7 +74,7 @@ def evaluate(
     With ``rescale``, a long product does not underflow, but each world's result is right only up
     to a constant, and the derivatives are of no use.
     """
-    from causaltourney.model._sweep import sweep
+    from causaltourney.kernels.elimination import sweep
 
     worlds = max(map(len, factors), default=1)
     bounds = plan.offsets[: plan.inputs + 1].tolist()

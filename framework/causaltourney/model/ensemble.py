@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from causaltourney.arrays import Array, Ints, Selection
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Array, Ints, Selection
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Variable
 

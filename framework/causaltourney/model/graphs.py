@@ -8,8 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
+from causaltourney.arrays import Bools
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Bools
 
 Parents = Mapping[str, Sequence[str]]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from causaltourney.arrays import Floats, trials_first
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats, trials_first
 from causaltourney.model.elimination import Plan, evaluate, plan_elimination
 from causaltourney.model.graphs import ancestors
 from causaltourney.model.network import Network

@@ -9,8 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from causaltourney.errors import InputError
-from causaltourney.model.arrays import (
+from causaltourney.arrays import (
     Array,
     Bools,
     Floats,
@@ -19,6 +18,7 @@ from causaltourney.model.arrays import (
     trials_first,
     trials_last,
 )
+from causaltourney.errors import InputError
 
 Shape = tuple[int, ...]
 """The number of states of each parent, then of the variable itself."""

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats, Selection
 from causaltourney.errors import InputError, TooLarge, unknown
-from causaltourney.model.arrays import Bools, Floats, Selection
 from causaltourney.model.graphs import project, topological_order
 from causaltourney.model.mechanisms import Fold, Mechanism, Shape, Table
 from causaltourney.model.variables import BINARY, MAX_STATES, Setting, Variable, parse_setting

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 from causaltourney.model.mechanisms import Fold, Shape, Table
 
 

@@ -6,7 +6,7 @@ Recording noise moves a value, with the given probability, to another state chos
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Floats, Ints, Seeds, read_only, trials_first, trials_last
+from causaltourney.arrays import Floats, Ints, Seeds, read_only, trials_first, trials_last
 from causaltourney.model.inference import joint
 from causaltourney.model.network import Network
 from causaltourney.model.surgery import CHOICE
@@ -26,7 +26,7 @@ def recorded_joint(network: Network, noise: float = 0.0) -> Floats:
 
 def sample_counts(table: Floats, samples: int, rng: np.random.Generator) -> Ints:
     """How often each cell of ``table``, with axes (trials, *variables), occurs in the samples."""
-    from causaltourney.model._multinomial import multinomial
+    from causaltourney.kernels.multinomial import multinomial
 
     flat, seed = read_only(np.ascontiguousarray(table)), np.uint64(rng.bit_generator.random_raw())
     counts = multinomial(flat.reshape(len(table), -1), samples, rng, seed)
@@ -66,7 +66,7 @@ class RowSampler:
         For each trial, ``worlds`` gives its world (by default its own position), ``first`` the
         number of its first row, and ``choices`` the state of an augmented network's ``CHOICE``.
         """
-        from causaltourney.model._forward import forward
+        from causaltourney.kernels.forward_sampling import forward
 
         trials = np.zeros((3, len(seeds)), np.int64)
         trials[0] = np.arange(len(seeds)) if worlds is None else worlds

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.arrays import Floats, ratio
 from causaltourney.model.elimination import Plan, evaluate
 from causaltourney.model.inference import by_state, product
 from causaltourney.model.network import Network

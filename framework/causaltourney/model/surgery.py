@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats, ratio
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node, auxiliary
 

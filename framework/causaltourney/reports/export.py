@@ -13,8 +13,8 @@ import numpy as np
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.reports.exported import QUESTION, Question
 from causaltourney.reports.formats import spreadsheet_text
+from causaltourney.tournament.blocks import Deal, Hand, deal_trial
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import Deal, Hand, deal_trial
 from causaltourney.tournament.lookup import ScenarioSource, find_cell
 from causaltourney.tournament.score_sheets import COLUMNS
 

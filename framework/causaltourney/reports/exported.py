@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from causaltourney.contracts.problem import Problem
+from causaltourney.arrays import Array, Ints, Selection
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.learning.records import Counted, Listed, Patterns
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Array, Ints, Selection
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Setting, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Problem
+from causaltourney.problems.records import Counted, Listed, Patterns
 from causaltourney.reports.formats import spreadsheet_text
+from causaltourney.tournament.blocks import Deal
 from causaltourney.tournament.cells import Cell, trial_seeds
-from causaltourney.tournament.dealing import Deal
 
 QUESTION = "question.json"
 

@@ -8,9 +8,9 @@ import numpy as np
 from causaltourney.analysis.replay import Attempt, Replay
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.report import Report, Section, Table
-from causaltourney.learning.data import Data
 from causaltourney.model import mechanisms
 from causaltourney.model.network import Network, Node
+from causaltourney.problems.data import Data
 from causaltourney.reports.numbers import MISSING, assignments, counted, fixed
 
 _MOST_ROWS = 16

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from causaltourney.arrays import Seeds
 from causaltourney.contracts.parameters import Value, parse_all
 from causaltourney.contracts.scenario import COMMON, Scenario
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.arrays import Seeds
 
 MAX_CELLS = 2_000
 

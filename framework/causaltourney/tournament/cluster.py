@@ -11,7 +11,7 @@ from causaltourney.tournament.executors import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.limits import Limits
 from causaltourney.tournament.outcomes import Played
-from causaltourney.tournament.seat import Seat
+from causaltourney.tournament.supervisor import Seat
 
 _CONNECT_SECONDS = 10
 _seats: dict[tuple[str, int], Seat] = {}

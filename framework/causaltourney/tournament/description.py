@@ -8,7 +8,7 @@ from causaltourney.contracts.parameters import Value, set_arguments
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.shell import command_line
-from causaltourney.tournament.dealing import Deal
+from causaltourney.tournament.blocks import Deal
 from causaltourney.tournament.score_sheets import ScoreSheet
 
 

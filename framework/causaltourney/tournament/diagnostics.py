@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from causaltourney.arrays import Array, Ints, Selection, unmasked
 from causaltourney.contracts.strategy import Decision
-from causaltourney.model.arrays import Array, Ints, Selection, unmasked
 from causaltourney.model.graphs import hamming_distance
-from causaltourney.tournament.dealing import Deal
+from causaltourney.tournament.blocks import Deal
 
 
 def measure(

@@ -100,7 +100,7 @@ class _Cores:
     def __init__(self, referee: bytes, execution: Execution, notify: Callable[[str], None]) -> None:
         from loky import cpu_count
 
-        from causaltourney.tournament.seat import Seat
+        from causaltourney.tournament.supervisor import Seat
 
         self._new_seat = partial(Seat, referee, execution.limits)
         self._most, self._eager = execution.jobs or cpu_count(), execution.jobs is not None

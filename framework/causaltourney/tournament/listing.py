@@ -9,8 +9,8 @@ from causaltourney.contracts.parameters import Parameter, Value
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, unknown
+from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import preview
 from causaltourney.tournament.description import ScenarioNote
 from causaltourney.tournament.lookup import find_scenarios
 

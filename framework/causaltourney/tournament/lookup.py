@@ -14,8 +14,8 @@ from causaltourney.errors import InputError, unknown
 from causaltourney.formats.network_scenario import network_scenario
 from causaltourney.formats.networks import is_network_file, read_network
 from causaltourney.model.network import Network
+from causaltourney.tournament.blocks import deal_trial
 from causaltourney.tournament.cells import Cell, one_cell
-from causaltourney.tournament.dealing import deal_trial
 from causaltourney.tournament.score_sheets import SHEETS, read_score_sheet
 
 ALL = "all"

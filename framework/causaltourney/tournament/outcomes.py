@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Array, Bools, Floats, Selection
+from causaltourney.arrays import Array, Bools, Floats, Selection
 
 STRIKES = 3
 """The crashes after which a strategy's remaining trials in a cell count as failed."""

@@ -11,8 +11,8 @@ from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.shell import command_line
+from causaltourney.tournament.blocks import Deal, block_size, preview
 from causaltourney.tournament.cells import MAX_CELLS, Cell, grid_cells, one_cell
-from causaltourney.tournament.dealing import Deal, block_size, preview
 from causaltourney.tournament.description import CellNote, Description, ScenarioNote, StrategyNote
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import (

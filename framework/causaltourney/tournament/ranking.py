@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.model.arrays import Bools, Floats, ratio
+from causaltourney.arrays import Bools, Floats, ratio
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import NOT_PLAYED, NUMBERS_READ
 from causaltourney.tournament.statistics import LEVEL, Estimate, Moments

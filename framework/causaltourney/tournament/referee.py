@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.dealing import Deal, Hand
 from causaltourney.tournament.jobs import Job, Pulse
 from causaltourney.tournament.outcomes import Baselines, Played
 from causaltourney.tournament.turns import OnError, Turn

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from causaltourney.arrays import Array
 from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError, unknown
-from causaltourney.model.arrays import Array
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank

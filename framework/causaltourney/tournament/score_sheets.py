@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from causaltourney.arrays import Floats
 from causaltourney.contracts.strategy import Decision, Strategy
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats
 from causaltourney.tournament.cells import Cell
 
 SHEETS = (".csv", ".tsv", ".parquet", ".xlsx")

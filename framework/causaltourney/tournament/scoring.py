@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 
 ROUNDING = 1e-12
 

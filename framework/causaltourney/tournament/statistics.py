@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, ratio
+from causaltourney.arrays import Floats, ratio
 from causaltourney.tournament.scoring import ROUNDING
 
 LEVEL = 0.05

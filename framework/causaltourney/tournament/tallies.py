@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from causaltourney.model.arrays import Array, ratio
+from causaltourney.arrays import Array, ratio
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import Failure, Played
 

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from causaltourney.arrays import Ints, Selection
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.printing import printing_to_stderr
-from causaltourney.contracts.problem import Problem
 from causaltourney.contracts.strategy import Decision, Strategy
 from causaltourney.errors import Declined
-from causaltourney.learning.meter import Meter
-from causaltourney.model import clock
-from causaltourney.model.arrays import Ints, Selection
-from causaltourney.tournament.dealing import Deal, Hand
+from causaltourney.kernels import clock
+from causaltourney.problems.meter import Meter
+from causaltourney.problems.problem import Problem
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.diagnostics import measure
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
 from causaltourney.tournament.outcomes import NUMBERS_READ, Failure, Outcome, forfeits

@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable, Hashable
 
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.model import clock
-from causaltourney.tournament.dealing import Hand
+from causaltourney.kernels import clock
+from causaltourney.tournament.blocks import Hand
 
 _LONG_CALL_SECONDS = 20.0
 _SHORT_CALL_SECONDS = 1.0

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 
-from causaltourney.tournament.dealing import Hand
+from causaltourney.tournament.blocks import Hand
 from causaltourney.tournament.outcomes import Witness
 
 _TRIALS = 20

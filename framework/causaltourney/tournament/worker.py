@@ -66,7 +66,7 @@ def start(path: str, parent: int) -> None:
 
 def play(referee: bytes | None, jobs: "list[Job]") -> "tuple[list[Played], float] | None":
     """Play jobs, and return them with the seconds taken; None if the referee has yet to be sent."""
-    from causaltourney.model import clock
+    from causaltourney.kernels import clock
 
     pulse = _process.pulse
 
@@ -82,7 +82,7 @@ def play(referee: bytes | None, jobs: "list[Job]") -> "tuple[list[Played], float
             lambda paused: pulse.__setitem__(Slot.PAUSED, paused),
             lambda: pulse.__setitem__(Slot.COMPILING, 1),
         )
-        from causaltourney.model.compiling import warm_up
+        from causaltourney.kernels.compiling import warm_up
 
         warm_up()
         gc.freeze()

@@ -2,7 +2,7 @@
 
 import math
 
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 
 from ._actions import attribute, redraw_targets
 from ._families import append, copy_family, descends, table_cells

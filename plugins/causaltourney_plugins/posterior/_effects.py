@@ -1,6 +1,6 @@
 """P(target | do) for every action in a chain's present world: summed exactly, or simulated."""
 
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 
 from ._families import chances
 from ._random import chance

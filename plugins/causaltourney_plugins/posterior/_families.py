@@ -1,6 +1,6 @@
 """A variable with its parents: editing the family, and the chances that it gives to rows."""
 
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 
 from ._routines import routine
 from ._state import CHANCE, CODES, MARKS, MAX_TABLE, SPARED, STACK, Record, Records, States

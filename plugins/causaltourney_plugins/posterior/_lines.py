@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 
 from ._random import accepts, chance, gamma, normal
 from ._routines import routine

@@ -2,8 +2,8 @@
 
 import math
 
-from causaltourney.model.arrays import Floats
-from causaltourney.model.random_bits import uniform
+from causaltourney.arrays import Floats
+from causaltourney.kernels.random_numbers import uniform
 
 from ._routines import routine
 from ._state import Record

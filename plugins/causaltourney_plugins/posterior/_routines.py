@@ -9,7 +9,7 @@ from typing import cast
 import numba
 from numba.extending import register_jitable
 
-from causaltourney.model.compiling import Function, kernel
+from causaltourney.kernels.compiling import Function, kernel
 
 _OPTIONS = {
     "_nrt": False,

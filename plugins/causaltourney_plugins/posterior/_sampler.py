@@ -2,8 +2,8 @@
 
 import math
 
-from causaltourney.model.arrays import Floats, Ints, Seeds
-from causaltourney.model.random_bits import bits
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.random_numbers import bits
 
 from ._chain import likelihood, load_cells, load_rows, occam, start, sweep
 from ._effects import simulate_effects, sum_effects

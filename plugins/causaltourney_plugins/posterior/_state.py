@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 
 from .priors import GATE, STYLES
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from causaltourney.model.random_bits import bits
+from causaltourney.kernels.random_numbers import bits
 
 from ._families import append, copy_family, descends, slot_of
 from ._gates import fit_gate, start_gate

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 
 from ._families import encode, table_cells
 from ._lines import redraw

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney import Problem
-from causaltourney.model.arrays import Bools, Floats, Ints
+from causaltourney.arrays import Bools, Floats, Ints
 
 from .schedules import schedules
 from .setting_up import Frame, is_gamble, known_actions

@@ -3,8 +3,8 @@
 import numpy as np
 
 from causaltourney import Problem
+from causaltourney.arrays import Floats, Ints
 from causaltourney.learning.experiments import lots, spend
-from causaltourney.model.arrays import Floats, Ints
 
 from .beliefs import Beliefs, beliefs
 

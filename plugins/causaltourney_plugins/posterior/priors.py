@@ -3,7 +3,7 @@
 import numpy as np
 
 from causaltourney import Knowledge
-from causaltourney.model.arrays import Bools, Floats, Ints
+from causaltourney.arrays import Bools, Floats, Ints
 
 FLAT, SHARP, CERTAIN, GATE = range(4)
 """The kinds of mechanism: three priors on full tables, and the noisy-OR with preventers."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney import Action, Knowledge, Problem
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 
 from ._state import (
     CHAIN,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from causaltourney import Estimate, Problem, Progress, Results, run, strategy
-from causaltourney.model.arrays import Floats
+from causaltourney.arrays import Floats
 
 BAYESIAN, HEURISTIC, CORRELATION = MODELS = ("bayesian", "intervention-finder", "correlation")
 GUESS, ALWAYS_H = "random", "always-h"

@@ -16,7 +16,7 @@ import numpy as np
 from causaltourney.analysis.advice.covariates import Covariate
 from causaltourney.analysis.advice.estimates import SKETCH, Estimates, sketch_places
 from causaltourney.analysis.advice.regression import Design, chance
-from causaltourney.model.arrays import Array, Bools, Floats, Ints, ratio
+from causaltourney.arrays import Array, Bools, Floats, Ints, ratio
 
 _MOST_UNFILLED = 0.25
 """The share of rows whose combination of values may lack an arm by chance, in exact strata."""

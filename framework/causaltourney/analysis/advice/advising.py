@@ -8,8 +8,8 @@ from causaltourney.analysis.advice.answer import ActionEffect, Advice
 from causaltourney.analysis.advice.diagram import Diagram, GraphSource, read_diagram
 from causaltourney.analysis.advice.miniature import shrink
 from causaltourney.analysis.advice.readings import Evidence, gather
-from causaltourney.analysis.advice.rehearsal import rehearse
 from causaltourney.analysis.advice.routes import Method, by_roles, lever_rank, plan_routes
+from causaltourney.analysis.advice.simulation import rehearse
 from causaltourney.analysis.advice.study import Question, Study, pose
 from causaltourney.analysis.advice.verdict import (
     Reason,
@@ -18,9 +18,9 @@ from causaltourney.analysis.advice.verdict import (
     favouring_experiments,
     reversing_strength,
 )
+from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import TableSource, read_table
-from causaltourney.model.arrays import Floats
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import StrategySource, find_strategies, listed
 from causaltourney.tournament.runner import Progress

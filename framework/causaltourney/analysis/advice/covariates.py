@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.formats.tables import Column
 from causaltourney.formats.tables.table import code_type
-from causaltourney.model.arrays import Array, Bools, Floats, Ints
 
 _BINS = 1_000
 _GRID = 2**18

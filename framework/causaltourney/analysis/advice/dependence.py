@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney.analysis.advice.residuals import Coded, Regression
-from causaltourney.model.arrays import Array, Floats
+from causaltourney.arrays import Array, Floats
 
 _WAVES = 3
 _MOST_FEATURES = 4

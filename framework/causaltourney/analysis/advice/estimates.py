@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from causaltourney.model.arrays import Array, Floats
+from causaltourney.arrays import Array, Floats
 
 Z = NormalDist().inv_cdf(0.975)
 SKETCH = 2**13

@@ -10,14 +10,14 @@ import numpy as np
 from causaltourney.analysis.advice.adjustment import Rows
 from causaltourney.analysis.advice.estimates import SKETCH, Estimates
 from causaltourney.analysis.advice.study import Study
+from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import TooLarge
-from causaltourney.learning.data import Data
 from causaltourney.learning.estimands import Estimand
 from causaltourney.learning.identification import Unidentifiable, identify
-from causaltourney.learning.records import Counted
-from causaltourney.model.arrays import Floats, Ints
 from causaltourney.model.graphs import Parents, ancestors, project
 from causaltourney.model.variables import MAX_STATES, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.records import Counted
 
 MAX_COMBINATIONS = 2**16
 _DRAWS = 2_000

@@ -10,17 +10,17 @@ from causaltourney.analysis.advice.covariates import Covariate
 from causaltourney.analysis.advice.regression import Design
 from causaltourney.analysis.advice.routes import Method, Route
 from causaltourney.analysis.advice.study import Study
-from causaltourney.contracts.problem import Problem
+from causaltourney.arrays import Array, Floats, Ints, ratio
 from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.formats.tables import Column
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.learning.records import Counted, Patterns
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Array, Floats, Ints, ratio
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
 from causaltourney.model.variables import Setting, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Problem
+from causaltourney.problems.records import Counted, Patterns
 
 _MOST_LEVERS = 5
 _MOST_BACKGROUND = 4

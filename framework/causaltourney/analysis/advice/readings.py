@@ -13,7 +13,7 @@ from causaltourney.analysis.advice.adjustment import Rows, adjust
 from causaltourney.analysis.advice.estimates import SKETCH, Estimates
 from causaltourney.analysis.advice.routes import Contradiction, Method, Route
 from causaltourney.analysis.advice.study import Study
-from causaltourney.model.arrays import Ints, ratio
+from causaltourney.arrays import Ints, ratio
 
 _ALL_SUBSETS = 3
 _MOST_OPEN = 30

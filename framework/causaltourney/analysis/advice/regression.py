@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from causaltourney.analysis.advice.covariates import LABEL_PRECISION, Covariate
+from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.errors import TooLarge
-from causaltourney.model.arrays import Array, Bools, Floats, Ints
 
 MAX_FEATURES = 2_000
 _WORK = 4e8

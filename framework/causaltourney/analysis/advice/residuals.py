@@ -10,7 +10,7 @@ import numpy as np
 
 from causaltourney.analysis.advice.adjustment import combine
 from causaltourney.analysis.advice.covariates import bounded, is_whole
-from causaltourney.model.arrays import Array, Floats, Ints, ratio
+from causaltourney.arrays import Array, Floats, Ints, ratio
 
 _MOST_INDICATORS = 8
 _MOST_CROSSED = 6

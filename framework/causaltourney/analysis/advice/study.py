@@ -12,10 +12,10 @@ from causaltourney.analysis.advice.codes import holds_codes, is_identifier
 from causaltourney.analysis.advice.covariates import Covariate
 from causaltourney.analysis.advice.experiments import find_experiment, read_experiment
 from causaltourney.analysis.advice.subtotals import find_subtotals
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.tables import Column, DataTable
 from causaltourney.formats.tables.table import position
-from causaltourney.model.arrays import Bools, Floats
 
 MAX_LEVER_VALUES = 50
 MAX_ACTIONS = 400

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from causaltourney.analysis.advice.frequencies import combinations
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import Column, DataTable
 from causaltourney.formats.tables.spelling import fold
 from causaltourney.formats.tables.table import MISSING
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.shell import quote
 
 _NEAR = 0.1

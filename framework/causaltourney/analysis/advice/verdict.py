@@ -9,7 +9,7 @@ import numpy as np
 from causaltourney.analysis.advice.estimates import Z
 from causaltourney.analysis.advice.readings import Evidence
 from causaltourney.analysis.advice.routes import Method
-from causaltourney.model.arrays import Bools, Floats
+from causaltourney.arrays import Bools, Floats
 
 _DRAWS = 4_000
 

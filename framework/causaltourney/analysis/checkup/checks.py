@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from causaltourney.analysis.checkup.probes import TRIALS, Probe
+from causaltourney.arrays import Floats
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.model.arrays import Floats
 from causaltourney.tournament.scoring import choice_shares
 
 _SEEDS = 8

@@ -18,7 +18,7 @@ from causaltourney.tournament.executors import Execution
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
 from causaltourney.tournament.lookup import StrategySource, listed, named_strategies
 from causaltourney.tournament.plan import Settings, sweep
-from causaltourney.tournament.seat import Crash, Seat
+from causaltourney.tournament.supervisor import Crash, Seat
 from causaltourney.tournament.turns import contained
 
 _BUDGET = 48

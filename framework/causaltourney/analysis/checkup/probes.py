@@ -5,18 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from causaltourney.contracts.problem import Laboratory, Problem
+from causaltourney.arrays import Columns, Floats, Ints
 from causaltourney.contracts.scenario import Draw, Worlds, scenario
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.learning.records import Columns
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats, Ints
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
 from causaltourney.model.variables import Setting, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Laboratory, Problem
+from causaltourney.tournament.blocks import Deal, Hand
 from causaltourney.tournament.cells import one_cell
-from causaltourney.tournament.dealing import Deal, Hand
 
 TRIALS = 12
 _PARENTS = {"H": (), "C1": ("H",), "C2": ("H",), "C3": ("H",), "E": ("C1", "C2", "C3"), "F": ("E",)}

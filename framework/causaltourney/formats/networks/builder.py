@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError, TooLarge, unknown
-from causaltourney.model.arrays import Floats, Ints
 from causaltourney.model.mechanisms import Mechanism, Shape, Table
 from causaltourney.model.network import MAX_VARIABLES, Network, Node, check_distinct
 from causaltourney.model.variables import MAX_STATES, Variable

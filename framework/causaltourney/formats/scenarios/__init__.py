@@ -3,15 +3,15 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.formats.text import read_text
 from causaltourney.formats.writing import write_new
-from causaltourney.learning.knowledge import Knowledge, Level
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.knowledge import Knowledge, Level
 
 
 def read_scenario(path: str | os.PathLike[str]) -> Scenario:

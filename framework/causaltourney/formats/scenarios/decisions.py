@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import show
-from causaltourney.contracts.problem import lever_actions
 from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.formats.scenarios.document import (
     ActionEntry,
@@ -20,12 +20,12 @@ from causaltourney.formats.scenarios.document import (
 from causaltourney.formats.scenarios.formulas import Numbers, by_name, chances
 from causaltourney.formats.scenarios.tables import full_table, is_one_row
 from causaltourney.formats.scenarios.unrolling import Timeline
-from causaltourney.learning.knowledge import Knowledge
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Floats
 from causaltourney.model.graphs import topological_order
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import lever_actions
 
 NOTHING = "do nothing"
 MAX_ENTRIES = 10_000

@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 
 from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError
-from causaltourney.learning.knowledge import Level
+from causaltourney.problems.knowledge import Level
 
 FORMAT = 1
 

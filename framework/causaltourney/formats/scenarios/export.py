@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import tomli_w
 
+from causaltourney.arrays import Array, Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.scenarios.document import FORMAT
 from causaltourney.formats.scenarios.tables import is_backwards
-from causaltourney.learning.knowledge import Knowledge, Level
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Array, Floats
 from causaltourney.model.mechanisms import Gate, Logistic, NoisyOr
 from causaltourney.model.network import Network, Node
 from causaltourney.model.noisy_max import NoisyMax
 from causaltourney.model.variables import BINARY, Setting
+from causaltourney.problems.knowledge import Knowledge, Level
 
 Entry = dict[str, Any]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError, unknown
 from causaltourney.formats.scenarios.document import VariableEntry, at
 from causaltourney.formats.scenarios.formulas import Numbers, chances
@@ -16,7 +17,6 @@ from causaltourney.formats.scenarios.tables import (
     full_table,
     stacked_rows,
 )
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.model.mechanisms import Gate, Logistic, Mechanism, NoisyOr, Shape, Table
 from causaltourney.model.noisy_max import NoisyMax
 from causaltourney.model.variables import Variable

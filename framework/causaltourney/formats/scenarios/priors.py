@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Bools, Floats
 
 Size = tuple[int, ...]
 

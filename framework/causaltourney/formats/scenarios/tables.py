@@ -7,11 +7,11 @@ from typing import cast
 
 import numpy as np
 
+from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.scenarios.document import Each, Number, Row, Rows, at, below
 from causaltourney.formats.scenarios.formulas import Member, Numbers, by_name, chances
 from causaltourney.formats.scenarios.priors import dirichlet
-from causaltourney.model.arrays import Floats
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Variable
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from causaltourney.arrays import Array, Bools, Ints
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.tables.spelling import tidy
 from causaltourney.formats.tables.table import Doubt
-from causaltourney.model.arrays import Array, Bools, Ints
 from causaltourney.shell import quote
 
 MAX_COLUMNS = 5_000

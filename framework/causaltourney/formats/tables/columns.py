@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.formats.tables import spelling
 from causaltourney.formats.tables.cells import Grid, to_numpy
 from causaltourney.formats.tables.numbers import measurements, read_numbers
 from causaltourney.formats.tables.spelling import BLANK_WORDS, CODE, GAPS, fold, read_number, tidy
 from causaltourney.formats.tables.table import MISSING, Column, Doubt, code_type
-from causaltourney.model.arrays import Bools, Floats
 
 _FREE_TEXT = 20_000  # With more distinct words, a column is kept as it was written.
 _SCALE = 12  # With more distinct numbers, a few words do not make a column one of labels.

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.formats.tables.cells import Grid, to_numpy
 from causaltourney.formats.tables.spelling import CODE, GAPS, fold, in_other_units, read_number
 from causaltourney.formats.tables.table import position
-from causaltourney.model.arrays import Bools, Floats
 
 _PROBE = 2048
 _GAP = f"(?i)^({'|'.join(map(re.escape, sorted(GAPS)))})\\.?$"

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from causaltourney.arrays import Bools
 from causaltourney.errors import InputError
 from causaltourney.formats.tables.cells import Grid, filtered, matches
 from causaltourney.formats.tables.columns import read_column
 from causaltourney.formats.tables.spelling import BLANK_WORDS, BLANKS, fold, read_number, tidy
-from causaltourney.model.arrays import Bools
 
 _SAMPLE, _EDGE = 100, 20  # The rows at each end that are looked at, and those that are judged.
 _UNPROVEN = "is like no other"

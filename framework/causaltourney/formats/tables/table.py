@@ -7,9 +7,9 @@ from itertools import compress
 
 import numpy as np
 
+from causaltourney.arrays import Array, Bools, Floats
 from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables.spelling import fold, in_other_units, read_number, write_cell
-from causaltourney.model.arrays import Array, Bools, Floats
 
 MISSING = -1  # In place of a code, for an empty cell.
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import Value, show
-from causaltourney.model.arrays import Floats
 from causaltourney.reports.figures.chart import COLOURS, FAINT, INK, MARKERS, short
 from causaltourney.tournament.statistics import Estimate
 

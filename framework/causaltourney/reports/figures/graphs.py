@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from causaltourney.model.arrays import Bools, Floats
+from causaltourney.arrays import Bools, Floats
 from causaltourney.model.graphs import reachable
 from causaltourney.reports.figures.chart import BLUE, INK, SOFT, WIDTH, Chart, framed, short
 from causaltourney.tournament.description import ScenarioNote

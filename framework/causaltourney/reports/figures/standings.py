@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints
 from causaltourney.reports.figures.chart import (
     BLUE,
     FAINT,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from causaltourney.model.arrays import Array
+from causaltourney.arrays import Array
 from causaltourney.tournament.outcomes import Baselines, Failure, Outcome, Played, Witness
 
 _KEY = b"causaltourney"

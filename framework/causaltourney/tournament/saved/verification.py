@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Floats
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.errors import InputError
-from causaltourney.model.arrays import Bools, Floats
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.description import Description, ScenarioNote
 from causaltourney.tournament.executors import Execution

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from causaltourney.learning._choices import pick
-from causaltourney.model.arrays import Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.choices import pick
+from causaltourney.kernels.compiling import kernel
 
 _TIE = 1.0
 _NEGLIGIBLE = 16.0

@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from causaltourney.arrays import Columns, Ints, Seeds, read_only
 from causaltourney.errors import InputError, unknown
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.learning.records import Columns, Listed, Patterns
 from causaltourney.model.actions import Action, every_setting
-from causaltourney.model.arrays import Ints, Seeds, read_only
 from causaltourney.model.variables import Setting, Variable, parse_setting
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.records import Listed, Patterns
 
 Laboratory = Callable[[Ints, Ints, Ints, int], Columns]
 """From trials, their actions, the numbers of their first rows, and a length, to recorded rows."""
@@ -82,7 +82,7 @@ class Problem:
         In its place, ``knowledge`` may be ``Knowledge`` of the columns, ``"order"`` if they are in
         a causal order, or ``"none"``. The ``options`` are those of ``read_table``.
         """
-        from causaltourney.contracts.own_rows import OwnRows, knowledge_of
+        from causaltourney.problems.own_rows import OwnRows, knowledge_of
 
         rows = OwnRows(columns, **options)
         data, variables = rows.data, rows.data.variables

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, read_only, take
 from causaltourney.errors import InputError, unknown
-from causaltourney.model.arrays import Array, Bools, Floats, Ints, Selection, read_only, take
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.graphs import reachable
 from causaltourney.model.network import Network

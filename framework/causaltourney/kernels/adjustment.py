@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Bools, Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 _FEW_STRATA = 32
 

@@ -6,9 +6,9 @@ member of a class to any other (Chickering 1995). Only ``reversible`` (parent, c
 
 import numpy as np
 
-from causaltourney.learning._choices import draw
-from causaltourney.model.arrays import Bools, Seeds
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Seeds
+from causaltourney.kernels.choices import draw
+from causaltourney.kernels.compiling import kernel
 
 _SWEEPS = 6
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Array, Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
-from causaltourney.model.random_bits import uniform
+from causaltourney.arrays import Array, Floats, Ints, Seeds
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import uniform
 
 Layout = tuple[Ints, Ints, int]
 

@@ -7,28 +7,21 @@ from typing import cast, get_args
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Columns, Floats, Ints, Seeds
 from causaltourney.contracts.catalog import scenario_code
-from causaltourney.contracts.problem import Laboratory, Problem
 from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge, Level, true_knowledge
-from causaltourney.learning.meter import Meter
-from causaltourney.learning.records import (
-    MAX_ROW_VALUES,
-    Columns,
-    Counted,
-    Listed,
-    Patterns,
-    Record,
-)
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.inference import do_values, product
 from causaltourney.model.network import Network
 from causaltourney.model.sampling import RowSampler, recorded_joint, sample_counts
 from causaltourney.model.surgery import augment
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge, Level, true_knowledge
+from causaltourney.problems.meter import Meter
+from causaltourney.problems.problem import Laboratory, Problem
+from causaltourney.problems.records import MAX_ROW_VALUES, Counted, Listed, Patterns, Record
 from causaltourney.tournament.cells import Cell, trial_seeds
 from causaltourney.tournament.outcomes import Baselines
 from causaltourney.tournament.scoring import action_regrets, choice_shares, judge

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from causaltourney.learning.records import Columns
-from causaltourney.model.arrays import Bools, Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Columns, Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 _STEPS = 1000
 _TOLERANCE = 2e-5

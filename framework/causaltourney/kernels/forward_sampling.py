@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
-from causaltourney.model.random_bits import bits, uniform
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import bits, uniform
 
 _CHUNK = 256
 

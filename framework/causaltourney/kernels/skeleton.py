@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.learning._choices import draw
-from causaltourney.learning._independence import test
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
+from causaltourney.kernels.choices import draw
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.independence import test
 
 Words = NDArray[np.uint64]
 _MOST_CELLS = 2**16

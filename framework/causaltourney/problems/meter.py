@@ -8,8 +8,8 @@ from itertools import compress
 
 import numpy as np
 
-from causaltourney.learning.records import Axes
-from causaltourney.model.arrays import Bools, Floats, Ints
+from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.problems.records import Axes
 
 
 class Meter:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from causaltourney.arrays import Array
 from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables import Column, read_table
-from causaltourney.learning.data import Data
-from causaltourney.learning.knowledge import Knowledge
-from causaltourney.model.arrays import Array
 from causaltourney.model.variables import BINARY, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 
 _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
 

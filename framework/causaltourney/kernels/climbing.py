@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.learning._choices import pick
-from causaltourney.learning._graphs import sinks_first
-from causaltourney.learning._subsets import term
-from causaltourney.model.arrays import Array, Bools, Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
+from causaltourney.kernels.choices import pick
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.graphs import sinks_first
+from causaltourney.kernels.subsets import term
 
 _MOST_CELLS = 2**12
 _URGENT = 1e12

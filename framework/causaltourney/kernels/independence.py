@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 
 @kernel

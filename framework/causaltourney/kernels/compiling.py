@@ -14,7 +14,7 @@ import numpy as np
 from numba.core import event
 from numba.core.registry import cpu_target
 
-from causaltourney.model import clock
+from causaltourney.kernels import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

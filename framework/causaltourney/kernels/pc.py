@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.learning._choices import shuffle
-from causaltourney.learning._equivalence import copy, list_class, stir
-from causaltourney.learning._graphs import thin
-from causaltourney.learning._skeleton import POSSIBLE, REQUIRED, REVERSIBLE, Rules, skeleton
-from causaltourney.model.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
+from causaltourney.kernels.choices import shuffle
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.equivalence import copy, list_class, stir
+from causaltourney.kernels.graphs import thin
+from causaltourney.kernels.skeleton import POSSIBLE, REQUIRED, REVERSIBLE, Rules, skeleton
 
 _FORBIDDEN = 2**20
 

@@ -7,10 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from causaltourney.arrays import (
+    Columns,
+    Ints,
+    Seeds,
+    Selection,
+    read_only,
+    trials_first,
+    trials_last,
+)
 from causaltourney.errors import TooLarge
-from causaltourney.model.arrays import Ints, Seeds, Selection, read_only, trials_first, trials_last
 
 OBSERVED = -1
 """In place of an action's index, for a row that was merely observed."""
@@ -21,7 +28,6 @@ MAX_ROW_VALUES = 2**28
 _CACHE_CELLS = 2**24
 _BATCH_VALUES = 2**25
 
-Columns = NDArray[np.uint8]
 Axes = tuple[int, ...]
 
 
@@ -145,7 +151,7 @@ class Counted(Record):
 
     @cached_property
     def _sequence(self) -> Patterns:
-        from causaltourney.learning._records import shuffled
+        from causaltourney.kernels.counting import shuffled
 
         flat = np.array(self._table.reshape(self.trials, -1), order="C")
         samples = int(flat[0].sum())
@@ -165,7 +171,7 @@ class Listed(Record):
         self._rows = rows
 
     def _count(self, axes: Axes, without: Axes) -> Ints:
-        from causaltourney.learning._records import tally
+        from causaltourney.kernels.counting import tally
 
         weights, shape = self._rows.weights, [self.sizes[axis] for axis in axes]
         if without:

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Floats
+from causaltourney.kernels.compiling import kernel
 
 _DROP = 13.0
 """How far the log-likelihood falls from its peak to the edge of the integral."""

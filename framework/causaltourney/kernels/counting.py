@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.model.arrays import Ints, Seeds
-from causaltourney.model.compiling import kernel
-from causaltourney.model.random_bits import uniform
+from causaltourney.arrays import Ints, Seeds
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import uniform
 
 
 @kernel

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Bools, Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 Layout = tuple[Ints, Ints, Ints, Ints]
 Forced = tuple[Ints, Floats]

@@ -7,12 +7,12 @@ import numpy as np
 
 from causaltourney.analysis.advice.answer import Opinion, Rehearsal
 from causaltourney.analysis.advice.miniature import Miniature
+from causaltourney.arrays import Floats
 from causaltourney.contracts.catalog import describe
-from causaltourney.contracts.problem import Problem
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import Declined
-from causaltourney.model.arrays import Floats
+from causaltourney.problems.problem import Problem
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress, run

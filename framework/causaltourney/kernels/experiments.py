@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, Ints, Seeds
-from causaltourney.model.compiling import kernel
-from causaltourney.model.random_bits import bits, uniform
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import bits, uniform
 
 _FEW = 32
 

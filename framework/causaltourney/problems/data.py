@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from causaltourney.arrays import Bools, Ints, Selection, read_only
 from causaltourney.errors import InputError, unknown
-from causaltourney.learning.meter import Meter
-from causaltourney.learning.records import OBSERVED, Axes, Counted, Listed, Patterns, Record
 from causaltourney.model.actions import Action
-from causaltourney.model.arrays import Bools, Ints, Selection, read_only
 from causaltourney.model.variables import MAX_STATES, Variable
+from causaltourney.problems.meter import Meter
+from causaltourney.problems.records import OBSERVED, Axes, Counted, Listed, Patterns, Record
 
 _SHARED_CELLS = 256
 

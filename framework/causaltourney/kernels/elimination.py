@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 Layout = tuple[Ints, Ints, Ints, Ints, Ints]
 _BLOCK = 256

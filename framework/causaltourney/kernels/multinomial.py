@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from causaltourney.model.arrays import Floats, Ints
-from causaltourney.model.compiling import kernel
-from causaltourney.model.random_bits import uniform
+from causaltourney.arrays import Floats, Ints
+from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import uniform
 
 _HEAVY = 16
 """The expected count from which one binomial draw is cheaper than a draw for each sample."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from causaltourney.model.arrays import Bools, Floats, Ints
-from causaltourney.model.compiling import kernel
+from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.kernels.compiling import kernel
 
 _DENSEST = 2.0**19
 

@@ -6,7 +6,7 @@ Importing this module imports numba, so do it late.
 
 import numpy as np
 
-from causaltourney.model.compiling import kernel
+from causaltourney.kernels.compiling import kernel
 
 
 @kernel

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Seeds = NDArray[np.uint64]
+Columns = NDArray[np.uint8]
+"""State indices with axes (trials, variables, rows)."""
 Selection = slice | Ints
 
 Scalar = TypeVar("Scalar", bound=np.generic)
