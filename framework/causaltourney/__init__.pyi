@@ -57,6 +57,7 @@ from .model.surgery import intervene as intervene
 from .model.variables import Setting as Setting
 from .model.variables import Variable as Variable
 from .problems.data import Data as Data
+from .problems.goal import Goal as Goal
 from .problems.knowledge import Knowledge as Knowledge
 from .problems.problem import BudgetExceeded as BudgetExceeded
 from .problems.problem import Problem as Problem

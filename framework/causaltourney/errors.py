@@ -1,7 +1,8 @@
 """The exceptions that callers are meant to catch."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -14,6 +15,15 @@ class TooLarge(InputError):
 
 class Declined(Exception):
     """Raised by a strategy that does not play a cell. The message is the reason."""
+
+
+@contextlib.contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put a place, such as a file's name or a key, in front of the message of any bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

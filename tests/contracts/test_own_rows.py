@@ -28,7 +28,7 @@ def test_truths_and_constant_columns_have_the_states_0_and_1(target):
     )
 
 
-def test_a_doubtful_or_missing_cell_is_named():
+def test_a_doubtful_cell_is_named_and_a_missing_one_stays_missing():
     columns = {"Region": ["EU", "NA", "EU", "NA"], "E": [0, 1, 1, 0]}
     with pytest.raises(InputError, match="row 2 of Region has 'NA'"):
         Problem.from_rows(columns, "E=1")
@@ -37,5 +37,7 @@ def test_a_doubtful_or_missing_cell_is_named():
         "NA",
     )
     for gap in ([0, None, 1, 1], [0, np.nan, 1, 1], np.ma.array([0, 0, 1, 1], mask=[0, 1, 0, 0])):
-        with pytest.raises(InputError, match="column A has missing values, as in row 2"):
-            Problem.from_rows({"A": gap, "E": [0, 1, 1, 0]}, "E=1")
+        data = Problem.from_rows({"A": gap, "E": [0, 1, 1, 0]}, "E=1").data
+        assert data.missing.tolist() == [[False] * 2, [True, False], [False] * 2, [False] * 2]
+        assert data.counts("A", "E").tolist() == [[1, 0], [1, 1]]
+        assert data.counts("E").tolist() == [2, 2]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from causaltourney.analysis.questions import Source, one_world, read_setting
+from causaltourney.model.inference import doing
 from causaltourney.model.network import Network
-from causaltourney.model.seeing import doing, seeing
+from causaltourney.model.seeing import seeing
 from causaltourney.model.variables import Setting
 
 _TIE_DIGITS = 12
@@ -39,7 +40,7 @@ def effects(network: Source, target: str | Setting) -> Effects:
     """P(target | do(X = x)) and P(target | X = x), for each state x of each other variable X."""
     world = one_world(network)
     goal = read_setting(world, target)
-    natural, forced = doing(world, goal)
+    natural, forced = doing(world, goal, world.nodes)
     baseline = min(natural.item(), 1.0)
     values = []
     for name, node in world.nodes.items():

@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from causaltourney.arrays import Selection
 from causaltourney.contracts.scenario import COMMON
 from causaltourney.contracts.strategy import Decision, Strategy
-from causaltourney.errors import Declined
-from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Problem
-from causaltourney.problems.records import MAX_ROW_VALUES, Counted, Patterns
+from causaltourney.problems.records import MAX_ROW_VALUES
 from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
 
@@ -59,17 +56,7 @@ def with_samples(cell: Cell, samples: int) -> Cell:
     return replace(cell, params={**cell.params, "samples": samples})
 
 
-class _CountsOnly(Counted):
-    def take(self, trials: Selection) -> "_CountsOnly":
-        return _CountsOnly(self._table[trials], self._seeds[trials])
-
-    def sequence(self) -> Patterns:
-        raise Declined("it reads rows one by one")
-
-
 def _without_rows(entrant: Strategy, problem: Problem, /, **_: object) -> Decision:
     """The entrant's decision; but it declines, where it would have filled the memory with rows."""
-    seen = problem.observed
-    data = Data(seen.variables, [_CountsOnly(seen.as_batch().counts(*seen.names), problem.seeds)])
-    problem.observed = data if seen.batched else data.trial(0)
+    problem.observed = problem.observed.without_order("it reads rows one by one")
     return entrant.decide(problem)

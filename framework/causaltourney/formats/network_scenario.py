@@ -8,7 +8,8 @@ from pathlib import Path
 from causaltourney.contracts.scenario import Draw, Scenario, Worlds
 from causaltourney.errors import InputError
 from causaltourney.formats.networks import read_network
-from causaltourney.problems.problem import lever_actions
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.levers import lever_actions
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,11 @@ def network_scenario(path: str | Path, target: str | None, levers: Sequence[str]
     try:
         goal = network.setting(target)
         named = levers or [name for name in network.nodes if name != goal.variable]
-        offered = [a for lever in named for a in lever_actions(lever, network.observed, goal)]
+        offered = [
+            a
+            for lever in named
+            for a in lever_actions(lever, network.observed, Goal(goal).posed(network.variables))
+        ]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     actions = tuple(dict.fromkeys(offered))

@@ -26,7 +26,7 @@ _Graph = dict[int, set[int]]
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Elimination:
     """Pairwise products. Step ``i`` multiplies two factors into factor ``inputs + 1 + i``.
 
     Factor ``inputs`` is the constant 1. Factor ``f`` has the variables
@@ -44,8 +44,8 @@ class Plan:
 
 
 @lru_cache(maxsize=512)
-def plan_elimination(scopes: tuple[Scope, ...], sizes: tuple[int, ...], keep: Scope) -> Plan:
-    """Plan the sum over all variables but ``keep``, or refuse if it is past the limits."""
+def plan_elimination(scopes: tuple[Scope, ...], sizes: tuple[int, ...], keep: Scope) -> Elimination:
+    """Elimination the sum over all variables but ``keep``, or refuse if it is past the limits."""
     factors, steps, products = _schedule(scopes, sizes, keep, _table_size)
     if products > _WORTH_A_SECOND_TRY:
         other = _schedule(scopes, sizes, keep, _fill_in)
@@ -54,7 +54,7 @@ def plan_elimination(scopes: tuple[Scope, ...], sizes: tuple[int, ...], keep: Sc
     offsets = [0, *accumulate(math.prod([sizes[v] for v in scope]) for scope in factors)]
     if offsets[-1] > MAX_CELLS or products > MAX_PRODUCTS:
         raise _too_dense()
-    return Plan(
+    return Elimination(
         len(scopes),
         np.array(sizes, np.int64),
         np.fromiter(chain.from_iterable(factors), np.int64),
@@ -67,7 +67,7 @@ def plan_elimination(scopes: tuple[Scope, ...], sizes: tuple[int, ...], keep: Sc
 
 
 def evaluate(
-    plan: Plan, factors: Sequence[Floats], derivatives: bool = False, rescale: bool = False
+    plan: Elimination, factors: Sequence[Floats], derivatives: bool = False, rescale: bool = False
 ) -> tuple[Floats, list[Floats]]:
     """The result, with axes (worlds, *keep), and its sum's derivative by each factor if asked.
 

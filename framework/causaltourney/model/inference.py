@@ -1,15 +1,16 @@
 """Exact probabilities of seeing and of doing. Every result has a leading axis of worlds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
 from causaltourney.arrays import Floats, trials_first
 from causaltourney.model.actions import Action
-from causaltourney.model.elimination import Plan, evaluate, plan_elimination
+from causaltourney.model.elimination import Elimination, evaluate, plan_elimination
 from causaltourney.model.graphs import ancestors
 from causaltourney.model.network import Network
 from causaltourney.model.surgery import CHOICE, augment
+from causaltourney.model.utility import Term, Utility
 from causaltourney.model.variables import Setting
 
 
@@ -19,26 +20,19 @@ def joint(network: Network, variables: Sequence[str], seen: Iterable[Setting] = 
     return evaluate(plan, list(factors.values()))[0]
 
 
-def do_values(network: Network, target: Setting, actions: Sequence[Action]) -> Floats:
-    """P(target | do(action)), with axes (worlds or 1, actions).
+def do_values(network: Network, target: Setting | Utility, actions: Sequence[Action]) -> Floats:
+    """P(target | do(action)), or a utility's expectation, with axes (worlds or 1, actions).
 
-    P(target) is linear in each table, so one backward pass gives its derivative by every entry,
-    and P(target | do(X = x)) is the derivative at x summed over the states of X's parents.
     Actions that do more than push one variable become the states of an added root.
     """
-    plan, factors = product(network, [target])
-    natural, gradients = evaluate(plan, list(factors.values()), derivatives=True)
-    derivative = dict(zip(factors, gradients, strict=True))
-    forced: dict[str, Floats] = {}
+    levers = {setting.variable for action in actions for setting in action.settings}
+    natural, forced = doing(network, target, levers)
     values: dict[int, Floats] = {}
     for index, action in enumerate(actions):
-        if not any(setting.variable in derivative for setting in action.settings):
+        if not any(setting.variable in forced for setting in action.settings):
             values[index] = natural
-        elif len(action.settings) == 1 and action.forces and action.variable != target.variable:
-            name = action.variable
-            if name not in forced:
-                forced[name] = by_state(derivative[name])
-            values[index] = forced[name][:, action.state]
+        elif len(action.settings) == 1 and action.forces:
+            values[index] = forced[action.variable][:, action.state]
             if action.reach is not None or action.strength * action.reliability < 1:
                 holds = action.reliability * action.hold()[:, 0]
                 values[index] = holds * values[index] + (1 - holds) * natural
@@ -52,6 +46,44 @@ def do_values(network: Network, target: Setting, actions: Sequence[Action]) -> F
     return trials_first(result)
 
 
+def doing(
+    network: Network, target: Setting | Utility, levers: Container[str]
+) -> tuple[Floats, dict[str, Floats]]:
+    """The expected utility if left alone, and after do(X = x) with axes (worlds or 1, states).
+
+    Levers that are no ancestor of the utility are left out.
+    """
+    utility = Utility.of(target)
+    natural = np.full(1, utility.constant)
+    forced: dict[str, Floats] = {}
+    for term in utility.terms:
+        alone, own = _doing_term(network, term, levers)
+        for name in forced | own:
+            so_far = forced.get(name, natural[:, None])
+            forced[name] = so_far + term.weight * own.get(name, alone[:, None])
+        natural = natural + term.weight * alone
+    return natural, forced
+
+
+def _doing_term(
+    network: Network, term: Term, levers: Container[str]
+) -> tuple[Floats, dict[str, Floats]]:
+    """A product's expectation is linear in each table, so one backward pass gives its derivative
+    by every entry. Its value after do(X = x) is the derivative at x, summed over X's parents."""
+    seen = {factor.variable: factor.setting for factor in term.factors if factor.setting}
+    vectors = {f.variable: f.vector(len(network[f.variable].states)) for f in term.factors}
+    plan, factors = product(network, seen.values(), include=term.variables)
+    for name in vectors.keys() - seen.keys():
+        factors[name] = factors[name] * vectors[name]
+    natural, gradients = evaluate(plan, list(factors.values()), derivatives=True)
+    forced = {}
+    for name, gradient in zip(factors, gradients, strict=True):
+        if name in levers:
+            slopes = by_state(gradient[..., None] if name in seen else gradient)
+            forced[name] = slopes * vectors[name] if name in vectors else slopes
+    return natural, forced
+
+
 def by_state(family: Floats) -> Floats:
     """Sum (worlds, *parents, states) over the parents."""
     return np.asarray(np.add.reduce(family, axis=tuple(range(1, family.ndim - 1))))
@@ -62,7 +94,7 @@ def product(
     seen: Iterable[Setting],
     keep: Sequence[str] = (),
     include: Iterable[str] = (),
-) -> tuple[Plan, dict[str, Floats]]:
+) -> tuple[Elimination, dict[str, Floats]]:
     """The plan and the factors, by variable, of P(keep, seen).
 
     Only ancestors of the variables in ``seen``, ``keep`` and ``include`` take part. A factor is a

@@ -10,72 +10,74 @@ import numpy as np
 
 from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.elimination import Plan, evaluate
+from causaltourney.model.elimination import Elimination, evaluate
 from causaltourney.model.inference import by_state, product
 from causaltourney.model.network import Network
+from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting
 
 _WORTH_SPLITTING = 2_000_000
 
-_Pass = tuple[Plan, dict[str, Floats]]
+_Pass = tuple[Elimination, dict[str, Floats]]
 
 
 class ImpossibleEvidence(InputError):
     """What was seen has probability zero."""
 
 
-def conditional(network: Network, target: Setting, seen: Sequence[Setting] = ()) -> Floats:
-    """P(target | seen), with axes (worlds or 1)."""
+def conditional(
+    network: Network, target: Setting | Utility, seen: Sequence[Setting] = ()
+) -> Floats:
+    """P(target | seen), or a utility's expectation, with axes (worlds or 1)."""
     states = {setting.variable: setting.state for setting in seen}
-    known = target.variable in states
-    plan, factors = product(network, seen, keep=[] if known else [target.variable])
-    weights = evaluate(plan, list(factors.values()), rescale=True)[0]
-    total = weights if known else weights.sum(axis=1)
-    if len(states) < len(set(seen)) or (total == 0).any():
-        listed = ", ".join(map(network.label, seen[:8])) + (", ..." if len(seen) > 8 else "")
-        raise ImpossibleEvidence(f"impossible evidence: the probability of {listed} is 0")
-    if known:
-        return np.full(len(total), float(states[target.variable] == target.state))
-    return np.asarray(weights[:, target.state] / total)
+
+    def distribution(*names: str) -> Floats:
+        free = [name for name in names if name not in states]
+        plan, factors = product(network, seen, keep=free)
+        weights = evaluate(plan, list(factors.values()), rescale=True)[0]
+        if len(states) < len(set(seen)) or not weights.reshape(len(weights), -1).any(axis=1).all():
+            listed = ", ".join(map(network.label, seen[:8])) + (", ..." if len(seen) > 8 else "")
+            raise ImpossibleEvidence(f"impossible evidence: the probability of {listed} is 0")
+        table = np.zeros((len(weights), *(network.sizes[name] for name in names)))
+        table[:, *(states.get(name, slice(None)) for name in names)] = weights
+        return table
+
+    return Utility.of(target).expected(distribution)
 
 
-def doing(network: Network, target: Setting) -> tuple[Floats, dict[str, Floats]]:
-    """P(target), and P(target | do(X = x)) with axes (worlds or 1, states) for each ancestor X.
+def seeing(network: Network, target: Setting | Utility) -> dict[str, Floats]:
+    """The expected utility given X = x, with axes (worlds or 1, states), for each X.
 
-    These are the values of ``do_values`` for every setting, without an ``Action`` for each.
+    It is NaN if x never occurs. A table times the derivative by it is the distribution of its
+    family. So one sweep gives P(X = x) for all X, and one with a term's factors multiplied in
+    gives that term's share of it.
     """
-    plan, factors = product(network, [target])
-    natural, gradients = evaluate(plan, list(factors.values()), derivatives=True)
-    return natural, {
-        name: by_state(gradient)
-        for name, gradient in zip(factors, gradients, strict=True)
-        if name != target.variable and name in network.nodes
-    }
-
-
-def seeing(network: Network, target: Setting) -> dict[str, Floats]:
-    """P(target | X = x) with axes (worlds or 1, states) for each X; NaN if x never occurs.
-
-    A table times the derivative by it is the distribution of its family. So one sweep gives
-    P(X = x) for all X, and one with the target's other states struck out gives P(X = x, target).
-    """
+    utility = Utility.of(target)
     parents = {parent for above in network.parents.values() for parent in above}
     leaves = [name for name in network.nodes if name not in parents]
-    mask = np.eye(1, network.sizes[target.variable], target.state)[0]
     found: dict[str, Floats] = {}
-    for plan, factors in _passes(network, target, leaves, _plan(network, target, leaves)):
-        struck = factors | {target.variable: factors[target.variable] * mask}
-        alone = evaluate(plan, list(factors.values()), derivatives=True)[1]
-        both = evaluate(plan, list(struck.values()), derivatives=True)[1]
-        for name, without, with_target in zip(factors, alone, both, strict=True):
-            if name in network.nodes and name not in found:
-                together = by_state(with_target * struck[name])
-                found[name] = ratio(together, by_state(without * factors[name]))
+    for plan, factors in _passes(network, utility, leaves, _plan(network, utility, leaves)):
+        names = [name for name in factors if name in network.nodes and name not in found]
+        chances = _margins(plan, factors, names)
+        found |= dict.fromkeys(names, np.full(1, utility.constant))
+        for term in utility.terms:
+            weighted = dict(factors)
+            for factor in term.factors:
+                table = factors[factor.variable]
+                weighted[factor.variable] = table * factor.vector(table.shape[-1])
+            for name, share in _margins(plan, weighted, names).items():
+                found[name] = found[name] + term.weight * ratio(share, chances[name])
     return found
 
 
+def _margins(plan: Elimination, factors: dict[str, Floats], names: list[str]) -> dict[str, Floats]:
+    gradients = evaluate(plan, list(factors.values()), derivatives=True)[1]
+    slopes = dict(zip(factors, gradients, strict=True))
+    return {name: by_state(slopes[name] * factors[name]) for name in names}
+
+
 def _passes(
-    network: Network, target: Setting, leaves: list[str], whole: _Pass | TooLarge
+    network: Network, target: Utility, leaves: list[str], whole: _Pass | TooLarge
 ) -> list[_Pass]:
     """Products that cover the ancestors of ``leaves``: one, or several if that is cheaper.
 
@@ -95,9 +97,9 @@ def _passes(
     return [whole]
 
 
-def _plan(network: Network, target: Setting, leaves: list[str]) -> _Pass | TooLarge:
+def _plan(network: Network, target: Utility, leaves: list[str]) -> _Pass | TooLarge:
     try:
-        return product(network, (), include=[target.variable, *leaves])
+        return product(network, (), include=[*target.variables, *leaves])
     except TooLarge as refusal:
         return refusal
 

@@ -1,17 +1,26 @@
 """The data that a strategy sees."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Ints, Selection, read_only
-from causaltourney.errors import InputError, unknown
+from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, read_only
+from causaltourney.errors import Declined, InputError, unknown
 from causaltourney.model.actions import Action
-from causaltourney.model.variables import MAX_STATES, Variable
+from causaltourney.model.variables import Variable
 from causaltourney.problems.meter import Meter
-from causaltourney.problems.records import OBSERVED, Axes, Counted, Listed, Patterns, Record
+from causaltourney.problems.records import (
+    OBSERVED,
+    Axes,
+    Counted,
+    Listed,
+    Ordered,
+    Patterns,
+    Record,
+    Unordered,
+)
 
 _SHARED_CELLS = 256
 
@@ -20,6 +29,7 @@ class Data:
     """One data set, or one for each trial of a batch, in which case arrays gain a leading axis.
 
     Rows were either observed or recorded under one of ``actions``. All arrays are read-only.
+    A record holds a variable whose values may be missing with one more state, the last.
     """
 
     __slots__ = (
@@ -31,6 +41,8 @@ class Data:
         "_shares",
         "_touching",
         "actions",
+        "incomplete",
+        "sizes",
         "variables",
     )
 
@@ -42,6 +54,11 @@ class Data:
     ) -> None:
         self.variables, self.actions = tuple(variables), tuple(actions)
         self._records = tuple(records)
+        self.sizes = tuple(variable.size for variable in variables)
+        """The number of states of each variable."""
+        held = zip(variables, records[0].sizes, strict=True)
+        self.incomplete = tuple(variable.name for variable, size in held if size > variable.size)
+        """The names of the variables whose values may be missing."""
         self._index: int | None = None
         self._meter: Meter | None = None
         self._metered = np.arange(records[0].trials)  # The meter's number for each trial.
@@ -59,23 +76,19 @@ class Data:
         weights: np.typing.ArrayLike = 1,
         taken: np.typing.ArrayLike = OBSERVED,
         actions: Sequence[Action] = (),
+        incomplete: Container[str] = (),
     ) -> "Data":
         """Data from state indices with axes (samples, variables) or (trials, samples, variables).
 
         ``weights`` says how often each row occurred, and ``taken`` which of ``actions`` produced
-        it, with -1 for an observation.
+        it, with -1 for an observation. NaN is a missing value. ``incomplete`` names variables that
+        could have had some, even if they have none.
         """
-        states, sizes = np.asarray(rows), tuple(variable.size for variable in variables)
-        if states.ndim not in (2, 3) or states.shape[-1] != len(sizes):
-            raise InputError(f"rows need one column for each of the {len(sizes)} variables")
-        for variable, column in zip(variables, np.moveaxis(states, -1, 0), strict=True):
-            if variable.size > MAX_STATES:
-                raise InputError(f"{variable.name} has more than {MAX_STATES} states")
-            if not np.isin(column, np.arange(variable.size)).all():
-                raise InputError(f"{variable.name} needs state indices below {variable.size}")
+        states = np.asarray(rows)
+        if states.ndim not in (2, 3) or states.shape[-1] != len(variables):
+            raise InputError(f"rows need one column for each of the {len(variables)} variables")
         batch = states if states.ndim == 3 else states[None]
-        columns = np.array(batch.swapaxes(1, 2), np.uint8, order="C")
-        listed = Listed(sizes, Patterns.of(columns, np.asarray(weights), np.asarray(taken)))
+        listed = Listed.of(variables, batch, incomplete, np.asarray(weights), np.asarray(taken))
         data = cls(variables, [listed], actions)
         return data if states.ndim == 3 else data.trial(0)
 
@@ -83,11 +96,6 @@ class Data:
     def names(self) -> tuple[str, ...]:
         """The variables' names, in the order of the columns."""
         return tuple(self._axes)
-
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        """The number of states of each variable."""
-        return self._records[0].sizes
 
     @property
     def batched(self) -> bool:
@@ -111,7 +119,10 @@ class Data:
         return self._axes[variable]
 
     def counts(self, *variables: str) -> Ints:
-        """How often each combination of states occurs in all rows, with one axis per variable."""
+        """How often each combination of states occurs, with one axis per variable.
+
+        All counts are of the rows that are complete in the variables asked for.
+        """
         return self._count(variables, ())
 
     def family_counts(self, child: str, parents: Sequence[str]) -> Ints:
@@ -128,25 +139,37 @@ class Data:
     def rows(self) -> Ints:
         """State indices with axes (samples, variables), in the order of recording.
 
-        Where the data sets of a batch differ in length, see ``sequence``.
+        Asking for them declines a cell with missing values; see ``column``. Where the data sets
+        of a batch differ in length, see ``sequence``.
         """
-        sequence = self.sequence()
-        rows = sequence.columns.swapaxes(1, 2).astype(np.int64)
-        if self.batched and not sequence.weights.all():
-            raise InputError("the trials have different numbers of rows; use data.sequence()")
-        return read_only(rows if self.batched else rows[0][sequence.weights[0] > 0])
+        if self.incomplete:
+            raise Declined(f"needs whole rows, and values of {self.incomplete[0]} may be missing")
+        return read_only(self._in_order(self.names, np.int64))
 
-    def sequence(self) -> Patterns:
-        """The rows in order, each with its action. Always has a trial axis."""
+    def column(self, variable: str) -> Floats:
+        """One variable's state indices with axes (samples), in order; NaN where one is missing."""
+        return read_only(self._in_order([variable])[..., 0])
+
+    @property
+    def missing(self) -> Bools:
+        """Which values are missing, with axes (samples, variables)."""
+        return read_only(np.isnan(self._in_order(self.names)))
+
+    def sequence(self, incomplete: bool = False) -> Patterns:
+        """The rows in order, each with its action. Always has a trial axis.
+
+        A row that lacks a value has the weight zero. With ``incomplete`` it is kept, and the
+        value is the variable's number of states.
+        """
         if self._meter:
             self._meter.note_rows(self._own_trials)
-        return Patterns.join([record.sequence() for record in self.as_batch()._records])
+        return self._joined([record.sequence() for record in self.as_batch()._records], incomplete)
 
-    def patterns(self) -> Patterns:
-        """The rows, with equal ones merged where that is cheap. Always has a trial axis."""
+    def patterns(self, incomplete: bool = False) -> Patterns:
+        """Like ``sequence``, in any order, and with equal rows merged where that is cheap."""
         if self._meter:
             self._meter.note_table(tuple(range(len(self.variables))), self._own_trials)
-        return Patterns.join([record.patterns() for record in self.as_batch()._records])
+        return self._joined([record.patterns() for record in self.as_batch()._records], incomplete)
 
     def natural(self) -> Bools:
         """Whether a variable kept its own mechanism, with axes (actions + 1, variables).
@@ -164,7 +187,8 @@ class Data:
 
         if self.batched:
             raise InputError("to_pandas needs one data set; use data.trial(index)")
-        columns = zip(self.variables, self.rows.T, strict=True)
+        codes = np.nan_to_num(self._in_order(self.names), nan=-1).astype(np.int64)
+        columns = zip(self.variables, codes.T, strict=True)
         return pd.DataFrame({v.name: pd.Categorical.from_codes(c, v.states) for v, c in columns})
 
     def trial(self, index: int) -> "Data":
@@ -197,9 +221,45 @@ class Data:
     def extended(self, rows: Patterns, actions: Sequence[Action]) -> "Data":
         """This data followed by rows that were recorded under ``actions``."""
         batch = self.as_batch()
-        whole = Data(self.variables, [*batch._records, Listed(self.sizes, rows)], actions)
+        whole = Data(self.variables, [*batch._records, self._listed(rows)], actions)
         whole._meter, whole._metered = batch._meter, batch._metered
         return whole if self.batched else whole.trial(0)
+
+    def alike(self, rows: Patterns, actions: Sequence[Action]) -> "Data":
+        """Other rows of the same variables, recorded under ``actions``, as a batch."""
+        return Data(self.variables, [self._listed(rows)], actions)
+
+    def without_order(self, reason: str) -> "Data":
+        """These observations as counts alone. To ask for their rows declines, for a reason."""
+        record = self.as_batch()._records[0]
+        counts = Unordered(record.counts(tuple(range(len(self.sizes)))), reason)
+        data = Data(self.variables, [counts])
+        return data if self.batched else data.trial(0)
+
+    def as_counted(self) -> "Data":
+        """These observations, held as a table of counts that remembers their order."""
+        data = Data(self.variables, [Ordered(self.as_batch()._records[0])])
+        return data if self.batched else data.trial(0)
+
+    def _listed(self, rows: Patterns) -> Listed:
+        return Listed(self._records[0].sizes, rows)
+
+    def _in_order(self, variables: Sequence[str], kind: type = float) -> Array:
+        """Values with axes (samples, variables) after any trial axis; NaN where missing."""
+        sequence, axes = self.sequence(incomplete=True), [self.axis(name) for name in variables]
+        if self.batched and not sequence.weights.all():
+            raise InputError("the trials have different numbers of rows; use data.sequence()")
+        values: Array = sequence.columns[:, axes].swapaxes(1, 2).astype(kind)
+        if self.incomplete:
+            values[values == np.array(self.sizes)[axes]] = np.nan
+        return values if self.batched else values[0][sequence.weights[0] > 0]
+
+    def _joined(self, parts: Sequence[Patterns], incomplete: bool) -> Patterns:
+        rows = Patterns.join(parts)
+        if incomplete or not self.incomplete:
+            return rows
+        complete = (rows.columns < np.array(self.sizes)[:, None]).min(axis=1)
+        return Patterns.of(rows.columns * complete[:, None], rows.weights * complete, rows.taken)
 
     @property
     def _own_trials(self) -> Ints:
@@ -210,6 +270,7 @@ class Data:
         view.variables, view.actions, view._axes = self.variables, self.actions, self._axes
         view._records, view._index, view._shares = self._records, index, self._shares
         view._touching, view._meter, view._metered = self._touching, self._meter, self._metered
+        view.sizes, view.incomplete = self.sizes, self.incomplete
         return view
 
     def _count(self, variables: Sequence[str], without: Axes) -> Ints:
@@ -221,6 +282,8 @@ class Data:
             self._meter.note_table(axes, self._own_trials)
         for record in self._records[1:]:
             counts = read_only(counts + record.counts(axes, without))
+        if self.incomplete:
+            counts = counts[:, *(slice(self.sizes[axis]) for axis in axes)]
         return counts[...] if self._index is None else counts[self._index]
 
 

@@ -14,13 +14,15 @@ from causaltourney.model.network import Network
 
 Level = Literal["none", "roles", "order", "graph"]
 Edges = Iterable[tuple[str, str]]
+Names = str | Sequence[str]
+"""The target's variable, or all the variables of a goal."""
 
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     """Arrays over the observed variables, in the order of ``names``. A batch adds a trial axis.
 
-    ``causes`` (variables) marks those that may be causes of the target. ``possible`` and
+    ``causes`` (variables) marks those that may be causes of the goal. ``possible`` and
     ``required`` (parent, child) bound the edges. ``min_parents`` (variables) is the least number
     of parents. ``confounded`` (variables, variables) marks the pairs that may share a hidden
     cause. ``onsets`` (variables), if given, says when each was seen to change, and may mislead.
@@ -38,7 +40,7 @@ class Knowledge:
     def of(
         cls,
         names: Sequence[str],
-        target: str,
+        target: Names,
         possible: Bools,
         required: Bools | bool = False,
         min_parents: Ints | int = 0,
@@ -48,18 +50,20 @@ class Knowledge:
         others = ~np.eye(len(names), dtype=bool)[None]
         needed = others & required
         allowed = others & (possible | needed) & ~needed.swapaxes(1, 2)
-        causes = allowed[:, :, names.index(target)]
+        wanted = _marked(names, target)
+        causes = allowed[:, :, wanted].max(axis=2)
         while not np.array_equal(wider := causes | (allowed & causes[:, None]).any(axis=2), causes):
             causes = wider
         least = np.zeros((1, len(names)), np.int64) + min_parents
-        causes = causes & others[:, names.index(target)]
+        # Of several variables in a goal, each is a way to change the utility.
+        causes = causes | wanted if wanted.sum() > 1 else causes & ~wanted
         return cls(tuple(names), causes, allowed, needed, least, others & confounded)
 
     @classmethod
     def from_edges(
         cls,
         names: Sequence[str],
-        target: str,
+        target: Names,
         *,
         required: Edges = (),
         possible: Edges = (),
@@ -87,17 +91,17 @@ class Knowledge:
 
     @classmethod
     def from_ranks(
-        cls, names: Sequence[str], target: str, ranks: Array, confounded: Bools | bool = False
+        cls, names: Sequence[str], target: Names, ranks: Array, confounded: Bools | bool = False
     ) -> "Knowledge":
         """Batched knowledge that no edge runs from a higher rank to a lower one."""
         return cls.of(names, target, ranks[..., None] <= ranks[..., None, :], False, 0, confounded)
 
     @classmethod
     def from_roles(
-        cls, names: Sequence[str], target: str, effects: Bools, confounded: Bools | bool = False
+        cls, names: Sequence[str], target: Names, effects: Bools, confounded: Bools | bool = False
     ) -> "Knowledge":
         """Batched knowledge that ``effects`` marks the target's effects; the rest may be causes."""
-        ranks = np.where(np.arange(len(names)) == names.index(target), 1, 2 * effects)
+        ranks = np.where(_marked(names, target), 1, 2 * effects)
         return cls.from_ranks(names, target, ranks, confounded)
 
     def may_cause(self, variable: str) -> Bools:
@@ -147,6 +151,13 @@ class Knowledge:
         causes, possible, required, least, confounded = map(change, arrays)
         onsets = None if self.onsets is None else change(self.onsets)
         return Knowledge(self.names, causes, possible, required, least, confounded, onsets)
+
+
+def _marked(names: Sequence[str], target: Names) -> Bools:
+    wanted = [target] if isinstance(target, str) else target
+    for name in set(wanted) - set(names):
+        raise unknown("variable", name, names)
+    return np.array([name in wanted for name in names])
 
 
 def true_knowledge(level: Level, worlds: Ensemble, target: str) -> Knowledge:

@@ -1,5 +1,6 @@
 """The user's own table as the data and the knowledge of a problem."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,8 +11,9 @@ from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables import Column, read_table
 from causaltourney.model.variables import BINARY, Variable
 from causaltourney.problems.data import Data
-from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.knowledge import Knowledge, Names
 
+_RELATION = re.compile(r"(.*?)(?:(!=|=|[<>]=?)(.*))?$", re.DOTALL)
 _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
 
 
@@ -24,33 +26,31 @@ class OwnRows:
         self.data = Data.from_rows(variables, np.stack(states, axis=1))
 
     def spelled(self, text: str) -> str:
-        """``NAME`` or ``NAME=VALUE`` as the variables spell it, if it is another spelling."""
-        name, equals, value = text.partition("=")
+        """A name or an event as the variables spell it, if it is another spelling."""
+        name, relation, value = _RELATION.match(text).groups("")  # type: ignore[union-attr]
         try:
             column = self._table[name.strip()]
-            if not equals:
-                return column.name
+            if relation not in ("=", "!="):
+                return column.name + relation + value
             label = column.labels[column.state(value.strip())]
         except InputError:
             return text
         states = self.data.variables[self.data.axis(column.name)].states
-        return f"{column.name}={label if label in states else _TRUTHS[label.casefold()]}"
+        return f"{column.name}{relation}{label if label in states else _TRUTHS[label.casefold()]}"
 
     def _variable(self, column: Column) -> tuple[Variable, Array]:
         """True and false are 1 and 0. Such a column has both states even if one never occurs."""
-        if column.checked().missing.any():
-            row = int(column.missing.argmax()) + 1
-            raise InputError(
-                f"{self._table.source}: column {column.name} has missing values, as in row {row:,}"
-            )
+        missing = column.checked().missing
         truths = [_TRUTHS.get(label.casefold()) for label in column.labels]
         if None not in truths and len(set(truths)) == len(truths):
-            return Variable(column.name, BINARY), np.array(truths)[column.codes]
-        return Variable(column.name, column.labels), column.codes
+            variable, states = Variable(column.name, BINARY), np.array(truths or [0])[column.codes]
+        else:
+            variable, states = Variable(column.name, column.labels), column.codes
+        return variable, np.where(missing, np.nan, states) if missing.any() else states
 
 
 def knowledge_of(
-    data: Data, target: str, effects: Sequence[str], knowledge: Knowledge | str
+    data: Data, target: Names, effects: Sequence[str], knowledge: Knowledge | str
 ) -> Knowledge:
     """Batched knowledge of one data set."""
     positions = np.arange(len(data.names))

@@ -6,12 +6,14 @@ from typing import Any, Literal
 import numpy as np
 
 from causaltourney.arrays import Columns, Ints, Seeds, read_only
-from causaltourney.errors import InputError, unknown
-from causaltourney.model.actions import Action, every_setting
-from causaltourney.model.variables import Setting, Variable, parse_setting
+from causaltourney.errors import Declined, InputError
+from causaltourney.model.actions import Action
+from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
-from causaltourney.problems.records import Listed, Patterns
+from causaltourney.problems.levers import offered_actions
+from causaltourney.problems.records import Patterns
 
 Laboratory = Callable[[Ints, Ints, Ints, int], Columns]
 """From trials, their actions, the numbers of their first rows, and a length, to recorded rows."""
@@ -22,7 +24,7 @@ class BudgetExceeded(Exception):
 
 
 class Problem:
-    """Data, a target, the actions on offer and what the decision maker is told.
+    """Data, a goal, the actions on offer and what the decision maker is told.
 
     The problem is batched if its data is. ``knowledge`` is given batched, and defaults to none.
     ``seeds`` has one entry for each trial.
@@ -38,14 +40,14 @@ class Problem:
         "_spent",
         "actions",
         "budget",
+        "goal",
         "observed",
-        "target",
     )
 
     def __init__(
         self,
         data: Data,
-        target: Setting,
+        target: Goal | Setting,
         actions: Iterable[Action],
         knowledge: Knowledge | None = None,
         *,
@@ -53,9 +55,12 @@ class Problem:
         budget: int = 0,
         laboratory: Laboratory | None = None,
     ) -> None:
-        self.observed, self.target, self.actions, self.budget = data, target, tuple(actions), budget
+        self.observed, self.actions, self.budget = data, tuple(actions), budget
+        self.goal = Goal.of(target).posed(data.variables, self.actions)
         if knowledge is None:
-            knowledge = Knowledge.from_ranks(data.names, target.variable, np.zeros(len(data.names)))
+            knowledge = Knowledge.from_ranks(
+                data.names, self.goal.variables, np.zeros(len(data.names))
+            )
         self._knowledge = knowledge.spread(data.trials)
         self._seeds = read_only(
             np.random.PCG64(0).random_raw(data.trials) if seeds is None else seeds
@@ -69,7 +74,7 @@ class Problem:
     def from_rows(
         cls,
         columns: Any,
-        target: str,
+        target: str | Goal,
         levers: Sequence[str] = (),
         effects: Sequence[str] = (),
         knowledge: Knowledge | Literal["none", "roles", "order"] = "roles",
@@ -77,21 +82,27 @@ class Problem:
     ) -> "Problem":
         """A problem from a file, a data frame or a mapping of columns, in the rows' own order.
 
-        ``target`` is ``NAME=VALUE``. A lever is ``NAME=VALUE``, or ``NAME`` for all its values; by
-        default every other column is one. ``effects`` names the columns that follow the target.
+        ``target`` is an event or a ``Goal``. A lever is ``NAME=VALUE``, or ``NAME`` for all its
+        values; by default every other column is one.
+        ``effects`` names the columns that follow the target.
         In its place, ``knowledge`` may be ``Knowledge`` of the columns, ``"order"`` if they are in
         a causal order, or ``"none"``. The ``options`` are those of ``read_table``.
         """
         from causaltourney.problems.own_rows import OwnRows, knowledge_of
 
         rows = OwnRows(columns, **options)
-        data, variables = rows.data, rows.data.variables
-        goal = parse_setting(rows.spelled(target), variables)
-        actions: list[Action] = []
-        for lever in levers or [name for name in data.names if name != goal.variable]:
-            actions += lever_actions(rows.spelled(lever), variables, goal)
+        data = rows.data
+        goal = Goal.of(target).renamed(rows.spelled).posed(data.variables)
+        actions = offered_actions(list(map(rows.spelled, levers)), data.variables, goal)
         after = list(map(rows.spelled, effects))
-        return cls(data, goal, actions, knowledge_of(data, goal.variable, after, knowledge))
+        return cls(data, goal, actions, knowledge_of(data, goal.variables, after, knowledge))
+
+    @property
+    def target(self) -> Setting:
+        """The state to bring about. Asking for it where the goal is any other declines the cell."""
+        if (target := self.goal.target) is None:
+            raise Declined(f"needs one state as its target, and the goal is to {self.goal}")
+        return target
 
     @property
     def batched(self) -> bool:
@@ -165,7 +176,7 @@ class Problem:
         weights = 1 if wanted.min() == most else (np.arange(most) < wanted[:, None]) * 1
         new = Patterns.of(columns, weights, chosen[:, None].copy())
         self._news.append(new)
-        data = Data(self.observed.variables, [Listed(self.observed.sizes, new)], self.actions)
+        data = self.observed.alike(new, self.actions)
         return data if self.batched else data.trial(0)
 
     def trial(self, index: int) -> "Problem":
@@ -184,23 +195,8 @@ class Problem:
 
     def _view(self, observed: Data, first: int) -> "Problem":
         view = object.__new__(Problem)
-        view.observed, view._first, view.target = observed, first, self.target
+        view.observed, view._first, view.goal = observed, first, self.goal
         view.actions, view.budget, view._laboratory = self.actions, self.budget, self._laboratory
         view._knowledge, view._seeds, view._spent = self._knowledge, self._seeds, self._spent
         view._news, view._rng = self._news, self._rng
         return view
-
-
-def lever_actions(lever: str, variables: Sequence[Variable], target: Setting) -> list[Action]:
-    """The perfect interventions that ``NAME`` (each of its states) or ``NAME=STATE`` stands for."""
-    by_name = {variable.name: variable for variable in variables}
-    if lever in by_name:
-        actions = list(every_setting([by_name[lever]]))
-    elif "=" in lever:
-        setting = parse_setting(lever, variables)
-        actions = [Action.do(by_name[setting.variable], setting.state)]
-    else:
-        raise unknown("variable", lever, by_name)
-    if actions[0].variable == target.variable:
-        raise InputError(f"{target.variable} is the target, so it cannot be a lever")
-    return actions

@@ -2,13 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from causaltourney.arrays import (
+    Array,
     Columns,
     Ints,
     Seeds,
@@ -17,7 +18,8 @@ from causaltourney.arrays import (
     trials_first,
     trials_last,
 )
-from causaltourney.errors import TooLarge
+from causaltourney.errors import Declined, InputError, TooLarge
+from causaltourney.model.variables import MAX_STATES, Variable
 
 OBSERVED = -1
 """In place of an action's index, for a row that was merely observed."""
@@ -163,12 +165,61 @@ class Counted(Record):
         return np.stack([column[cells] for column in states], axis=1)
 
 
+class Unordered(Counted):
+    """Counts of too many rows to list. Asking for the rows declines, for a ``reason``."""
+
+    def __init__(self, table: Ints, reason: str) -> None:
+        super().__init__(table, np.zeros(len(table), np.uint64))
+        self._reason = reason
+
+    def take(self, trials: Selection) -> "Unordered":
+        return Unordered(self._table[trials], self._reason)
+
+    def sequence(self) -> Patterns:
+        raise Declined(self._reason)
+
+
+class Ordered(Counted):
+    """The counts of some ``rows``, whose order is known."""
+
+    def __init__(self, rows: Record) -> None:
+        table = rows.counts(tuple(range(len(rows.sizes))))
+        super().__init__(table, np.zeros(len(table), np.uint64))
+        self._rows = rows
+
+    def take(self, trials: Selection) -> "Ordered":
+        return Ordered(self._rows.take(trials))
+
+    def sequence(self) -> Patterns:
+        return self._rows.sequence()
+
+
 class Listed(Record):
     """Rows as they were recorded, observed or under actions."""
 
     def __init__(self, sizes: tuple[int, ...], rows: Patterns) -> None:
         super().__init__(sizes, len(rows.columns))
         self._rows = rows
+
+    @classmethod
+    def of(
+        cls,
+        variables: Sequence[Variable],
+        rows: Array,
+        incomplete: Container[str] = (),
+        weights: Ints | int = 1,
+        taken: Ints | int = OBSERVED,
+    ) -> "Listed":
+        """The record of state indices with axes (trials, rows, variables), NaN where missing."""
+        columns, sizes = np.empty((len(rows), len(variables), rows.shape[1]), np.uint8), []
+        for axis, variable in enumerate(variables):
+            column = rows[..., axis]
+            missing = column != column
+            sizes.append(recorded_size(variable, variable.name in incomplete or missing.any()))
+            if not (missing | np.isin(column, np.arange(variable.size))).all():
+                raise InputError(f"{variable.name} needs state indices below {variable.size}")
+            columns[:, axis] = np.where(missing, sizes[-1] - 1, column) if missing.any() else column
+        return cls(tuple(sizes), Patterns.of(columns, weights, taken))
 
     def _count(self, axes: Axes, without: Axes) -> Ints:
         from causaltourney.kernels.counting import tally
@@ -205,6 +256,16 @@ class Listed(Record):
             (np.arange(order.shape[1]) < totals[:, None]).astype(np.int64),
             np.take_along_axis(rows.taken, order, axis=1),
         )
+
+
+def recorded_size(variable: Variable, incomplete: object) -> int:
+    """A variable's states in a record: one more if it is ``incomplete``."""
+    if variable.size + bool(incomplete) > MAX_STATES:
+        most = (
+            f"{MAX_STATES - 1} states and missing values" if incomplete else f"{MAX_STATES} states"
+        )
+        raise TooLarge(f"{variable.name} has more than {most}")
+    return variable.size + bool(incomplete)
 
 
 def _check_batch(trials: int, values: int) -> None:

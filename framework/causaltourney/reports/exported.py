@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from causaltourney.arrays import Array, Ints, Selection
+from causaltourney.arrays import Array, Ints
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
@@ -17,7 +17,6 @@ from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Problem
-from causaltourney.problems.records import Counted, Listed, Patterns
 from causaltourney.reports.formats import spreadsheet_text
 from causaltourney.tournament.blocks import Deal
 from causaltourney.tournament.cells import Cell, trial_seeds
@@ -89,10 +88,7 @@ class Export:
         seeds = trial_seeds(*streams, "strategy", name)[position : position + 1]
         data = Data.from_rows(question.variables, self._rows[trial][None])
         if question.counted:
-            data = Data(
-                question.variables,
-                [_InOrder(data.counts(*data.names), Listed(data.sizes, data.sequence()))],
-            )
+            data = data.as_counted()
         knowledge = self._knowledge.take(slice(trial, trial + 1))
         return Problem(data.trial(0), question.target, self._actions(), knowledge, seeds=seeds)
 
@@ -105,20 +101,6 @@ class Export:
             fields: dict[str, Any] = vars(action) | {"table": table}
             actions.append(Action(**fields))
         return actions
-
-
-class _InOrder(Counted):
-    """Counts, whose rows have a known order."""
-
-    def __init__(self, table: Ints, rows: Listed) -> None:
-        super().__init__(table, np.zeros(len(table), np.uint64))
-        self._rows = rows
-
-    def take(self, trials: Selection) -> "_InOrder":
-        return _InOrder(self._table[trials], self._rows.take(trials))
-
-    def sequence(self) -> Patterns:
-        return self._rows.sequence()
 
 
 def read_export(folder: str | os.PathLike[str]) -> Export:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.scenario import Draw, Worlds
-from causaltourney.errors import InputError, TooLarge
+from causaltourney.errors import InputError, TooLarge, at
 from causaltourney.formats.scenarios.decisions import Stage
-from causaltourney.formats.scenarios.document import Document, at
+from causaltourney.formats.scenarios.document import Document
 from causaltourney.formats.scenarios.formulas import Numbers
 from causaltourney.formats.scenarios.unrolling import MAX_STEPS, Timeline
 from causaltourney.model.network import Node

@@ -8,13 +8,12 @@ import numpy as np
 
 from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import show
-from causaltourney.errors import InputError, TooLarge, unknown
+from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.formats.scenarios.document import (
     ActionEntry,
     KnowledgeEntry,
     Number,
     Settings,
-    at,
     below,
 )
 from causaltourney.formats.scenarios.formulas import Numbers, by_name, chances
@@ -24,8 +23,9 @@ from causaltourney.model.actions import Action
 from causaltourney.model.graphs import topological_order
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
-from causaltourney.problems.problem import lever_actions
+from causaltourney.problems.levers import lever_actions
 
 NOTHING = "do nothing"
 MAX_ENTRIES = 10_000
@@ -118,7 +118,11 @@ class Stage:
         if text == NOTHING and text not in self.network.nodes:
             return [Action(NOTHING)]
         with at(key):
-            actions = lever_actions(self.timeline.resolve(text), self.network.variables, target)
+            actions = lever_actions(
+                self.timeline.resolve(text),
+                self.network.variables,
+                Goal(target).posed(self.network.variables),
+            )
         self._observed(key, actions[0].variable)
         return actions
 

@@ -1,15 +1,12 @@
 """What a file of format 1 may contain. A field is a key; a released one never changes meaning."""
 
-import contextlib
 import json
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from causaltourney.contracts.parameters import Value
-from causaltourney.errors import InputError
 from causaltourney.problems.knowledge import Level
 
 FORMAT = 1
@@ -117,12 +114,3 @@ def below(key: str, part: str | int) -> str:
         return f"{key}[{part + 1}]"
     spelled = part if re.fullmatch(r"[\w-]+", part) else json.dumps(part, ensure_ascii=False)
     return f"{key}.{spelled}" if key else spelled
-
-
-@contextlib.contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put a key, or a file's name, in front of the message of any bad input."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from None

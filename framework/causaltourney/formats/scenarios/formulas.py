@@ -11,8 +11,8 @@ import numpy as np
 from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.scenario import Draw
-from causaltourney.errors import InputError, TooLarge, unknown
-from causaltourney.formats.scenarios.document import Each, Flag, Number, at, below
+from causaltourney.errors import InputError, TooLarge, at, unknown
+from causaltourney.formats.scenarios.document import Each, Flag, Number, below
 from causaltourney.formats.scenarios.priors import PRIORS, Size
 from causaltourney.model.graphs import topological_order
 

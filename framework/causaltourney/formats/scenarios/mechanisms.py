@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats
-from causaltourney.errors import InputError, unknown
-from causaltourney.formats.scenarios.document import VariableEntry, at
+from causaltourney.errors import InputError, at, unknown
+from causaltourney.formats.scenarios.document import VariableEntry
 from causaltourney.formats.scenarios.formulas import Numbers, chances
 from causaltourney.formats.scenarios.priors import sparse_strong
 from causaltourney.formats.scenarios.tables import (

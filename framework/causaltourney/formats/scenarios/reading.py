@@ -10,10 +10,10 @@ import numpy as np
 
 from causaltourney.contracts.parameters import Parameter, Value, parse_all
 from causaltourney.contracts.scenario import COMMON, Draw, Scenario
-from causaltourney.errors import InputError, TooLarge
+from causaltourney.errors import InputError, TooLarge, at
 from causaltourney.formats.networks import read_network
 from causaltourney.formats.scenarios.blueprint import Blueprint
-from causaltourney.formats.scenarios.document import Document, ParameterEntry, at, below
+from causaltourney.formats.scenarios.document import Document, ParameterEntry, below
 from causaltourney.formats.scenarios.validation import parse_document
 from causaltourney.model.network import Node
 

@@ -8,8 +8,8 @@ from typing import cast
 import numpy as np
 
 from causaltourney.arrays import Floats
-from causaltourney.errors import InputError
-from causaltourney.formats.scenarios.document import Each, Number, Row, Rows, at, below
+from causaltourney.errors import InputError, at
+from causaltourney.formats.scenarios.document import Each, Number, Row, Rows, below
 from causaltourney.formats.scenarios.formulas import Member, Numbers, by_name, chances
 from causaltourney.formats.scenarios.priors import dirichlet
 from causaltourney.model.mechanisms import Table

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from causaltourney.contracts.parameters import show
-from causaltourney.errors import InputError, TooLarge, unknown
-from causaltourney.formats.scenarios.document import Number, VariableEntry, at, below
+from causaltourney.errors import InputError, TooLarge, at, unknown
+from causaltourney.formats.scenarios.document import Number, VariableEntry, below
 from causaltourney.formats.scenarios.formulas import Numbers
 from causaltourney.formats.scenarios.mechanisms import build_mechanism, mechanism_keys, restricted
 from causaltourney.formats.scenarios.tables import binary_table, full_table

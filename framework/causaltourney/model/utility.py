@@ -1,0 +1,117 @@
+"""What an outcome is worth: a weighted sum of products, each factor a function of one variable."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from causaltourney.arrays import Array, Floats, ratio
+from causaltourney.model.variables import Setting
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A number for each state of a variable. States past the end of ``weights`` have 0."""
+
+    variable: str
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, setting: Setting) -> "Factor":
+        """1 in one state, and 0 in the others."""
+        return cls(setting.variable, (0.0,) * setting.state + (1.0,))
+
+    @cached_property
+    def setting(self) -> Setting | None:
+        """The state that it marks, if it is 1 there and 0 elsewhere."""
+        marked = [state for state, weight in enumerate(self.weights) if weight]
+        if len(marked) == 1 and self.weights[marked[0]] == 1:
+            return Setting(self.variable, marked[0])
+        return None
+
+    def vector(self, size: int) -> Floats:
+        """The weights of all ``size`` states."""
+        return np.array(self.weights + (0.0,) * (size - len(self.weights)))
+
+    def __call__(self, column: Floats) -> Floats:
+        """Its value for each state index in a column, and NaN for NaN."""
+        states = np.nan_to_num(column).astype(np.int64)
+        vector = self.vector(int(states.max(initial=0)) + 1)
+        return np.where(np.isnan(column), np.nan, vector[states])
+
+
+@dataclass(frozen=True)
+class Term:
+    """``weight`` times the product of ``factors``, which are of different variables."""
+
+    factors: tuple[Factor, ...]
+    weight: float = 1.0
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The factors' variables."""
+        return tuple(factor.variable for factor in self.factors)
+
+    def total(self, table: Array) -> Floats:
+        """The sum of its values, weighted by a table whose last axes are its variables."""
+        for factor in reversed(self.factors):
+            if factor.setting is None:
+                table = (table * factor.vector(table.shape[-1])).sum(axis=-1)
+            else:
+                table = table[..., factor.setting.state]
+        return np.asarray(self.weight * table)
+
+    def mean(self, table: Array) -> Floats:
+        """Like ``total``, as a share of the table's own sum; NaN where that is zero."""
+        return ratio(self.total(table), table.sum(axis=tuple(range(-len(self.factors), 0))))
+
+    def __call__(self, column: Callable[[str], Floats]) -> Floats:
+        """Its value in each row, given each variable's ``column``."""
+        values = [factor(column(factor.variable)) for factor in self.factors]
+        return np.asarray(self.weight * np.prod(values, axis=0))
+
+
+@dataclass(frozen=True)
+class Utility:
+    """``constant`` plus the sum of ``terms``. Higher is better."""
+
+    terms: tuple[Term, ...]
+    constant: float = 0.0
+
+    @classmethod
+    def of(cls, target: "Setting | Utility") -> "Utility":
+        """A setting as the utility that is 1 where it holds and 0 elsewhere."""
+        return target if isinstance(target, Utility) else cls((Term((Factor.of(target),)),))
+
+    @classmethod
+    def summed(cls, terms: Iterable[Term], size: Callable[[str], int]) -> "Utility":
+        """The sum of some terms, with those of one variable merged, as each costs an inference."""
+        vectors: dict[str, Floats] = {}
+        joint = []
+        for term in terms:
+            if len(term.factors) > 1:
+                joint.append(term)
+            else:
+                (name,) = term.variables
+                vector = term.weight * term.factors[0].vector(size(name))
+                vectors[name] = vectors.get(name, 0.0) + vector
+        merged = (Term((Factor(name, tuple(v.tolist())),)) for name, v in vectors.items())
+        return cls((*merged, *joint))
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The variables that it depends on."""
+        return tuple(dict.fromkeys(name for term in self.terms for name in term.variables))
+
+    def expected(self, distribution: Callable[..., Array]) -> Floats:
+        """Its mean, where ``distribution(*names)`` gives counts or probabilities of variables.
+
+        The variables are the last axes of those tables, and the result has the others.
+        """
+        means = (term.mean(distribution(*term.variables)) for term in self.terms)
+        return np.asarray(sum(means, self.constant))
+
+    def __call__(self, column: Callable[[str], Floats]) -> Floats:
+        """Its value in each row, given each variable's ``column``; NaN if a value is missing."""
+        return np.asarray(sum((term(column) for term in self.terms), self.constant))
