@@ -9,6 +9,7 @@ from .analysis.explain import explain as explain
 from .analysis.query import counterfactual as counterfactual
 from .analysis.query import query as query
 from .analysis.replay import replay as replay
+from .contracts.catalog import render as render
 from .contracts.hooks import Deferred as Deferred
 from .contracts.hooks import Subcommand as Subcommand
 from .contracts.hooks import hookimpl as hookimpl
@@ -65,10 +66,9 @@ from .reports.advice import advice_report as advice_report
 from .reports.export import export as export
 from .reports.exported import read_export as read_export
 from .reports.figures.export import write_figures as write_figures
-from .reports.formats import render as render
 from .reports.html.page import report_page as report_page
 from .reports.html.page import write_results_page as write_results_page
-from .reports.leaderboards import results_report as results_report
+from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available
 from .tournament.listing import profiles as profiles
 from .tournament.lookup import find_strategy as find_strategy
@@ -77,3 +77,8 @@ from .tournament.runner import Progress as Progress
 from .tournament.runner import run as run
 from .tournament.saved.loading import load_run as load_run
 from .tournament.statistics import Estimate as Estimate
+from .worlds.change import Change as Change
+from .worlds.recording import Recording as Recording
+from .worlds.structure import Structure as Structure
+from .worlds.world import Truth as Truth
+from .worlds.world import World as World

@@ -6,7 +6,7 @@ from causaltourney import Parameter, Problem
 
 Aim = Annotated[
     Literal["auto", "produce", "prevent"],
-    Parameter("Produce the target, or prevent its opposite; auto does so if its label is absence."),
+    Parameter("Produce the target, or prevent its opposite; auto goes by its label and sign."),
 ]
 
 
@@ -14,5 +14,7 @@ def prevents(problem: Problem, aim: str) -> bool:
     """Whether the outcome to reason about is the target's opposite, which is to be prevented."""
     if aim != "auto":
         return aim == "prevent"
-    data, target = problem.data, problem.target
-    return data.variables[data.axis(target.variable)].absent == target.state
+    data, target = problem.data, problem.goal.target
+    if target and (absent := data.variables[data.axis(target.variable)].absent) is not None:
+        return absent == target.state
+    return problem.goal.minimizes

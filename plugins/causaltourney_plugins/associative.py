@@ -4,13 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from causaltourney import Declined, Parameter, Problem, strategy
+from causaltourney import Parameter, Problem, strategy
 from causaltourney.arrays import Floats
 from causaltourney.learning.contingency import among_causes, lever_axes
 from causaltourney_plugins._aims import Aim, prevents
-
-MAX_ROWS = 100_000
-_VALUES_AT_ONCE = 2**25
+from causaltourney_plugins._rows import in_parts
 
 
 @strategy(batched=True, citation="Rescorla & Wagner (1972)")
@@ -42,15 +40,16 @@ def _strengths(problem: Problem, rate: float, preventive: bool) -> Floats:
     from causaltourney_plugins._associative import associate
 
     data, target = problem.data, problem.target
-    if data.samples > MAX_ROWS:
-        raise Declined(f"learns row by row, from at most {MAX_ROWS:,} rows")
-    present = np.arange(max(data.sizes)) != np.array([[v.absent] for v in data.variables], float)
+    states, outcome = np.arange(max(data.sizes) + 1), data.axis(target.variable)
+    present = states != np.array([[variable.absent] for variable in data.variables], float)
+    # A missing value is no cue, and a row that lacks the outcome teaches nothing.
+    present &= states < np.array(data.sizes)[:, None]
     cues = np.ascontiguousarray(problem.knowledge.causes[:, :, None] & present)
-    step = max(1, _VALUES_AT_ONCE // (1 + data.samples * len(data.names)))
     strengths = np.empty(cues.shape)
-    for some in (slice(start, start + step) for start in range(0, problem.trials, step)):
-        rows = (data if step >= problem.trials else data.take(some)).sequence()
-        columns, real = np.array(rows.columns, order="C"), np.ascontiguousarray(rows.weights > 0)
-        reinforced = (columns[:, data.axis(target.variable)] == target.state) != preventive
+    for some, part in in_parts(data):
+        rows = part.sequence(incomplete=True)
+        columns = np.array(rows.columns, order="C")
+        real = (rows.weights > 0) & (columns[:, outcome] < data.sizes[outcome])
+        reinforced = (columns[:, outcome] == target.state) != preventive
         strengths[some] = associate(columns, real, cues[some], reinforced, rate)
     return strengths

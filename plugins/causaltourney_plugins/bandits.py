@@ -1,21 +1,21 @@
-"""Plain bandits: they learn from their own experiments alone, and look only at the target."""
+"""Plain bandits: they learn from their own experiments alone, and look only at the goal."""
 
 import numpy as np
 
 from causaltourney import Decision, Declined, Problem, Tag, strategy
 from causaltourney.arrays import Floats, ratio
-from causaltourney.learning.experiments import beta_draws, even_plan, lots, spend, successes
+from causaltourney.learning.experiments import beta_draws, carry_out, even_plan, lots, payoffs
 
 
 @strategy(
     batched=True, citation="Bubeck, Munos & Stoltz (2009)", tags=[Tag.NEEDS_BUDGET, Tag.ESTIMATES]
 )
 def even_split(problem: Problem) -> Decision:
-    """Give every action the same number of rows, and take the highest rate of success."""
+    """Give every action the same number of rows, and take the best mean, less its cost."""
     everything = np.ones((problem.trials, len(problem.actions)), dtype=bool)
     plan = even_plan(problem, problem.budget, everything)
-    rates = ratio(spend(problem, plan), plan)
-    return Decision(rates, rates)
+    values = problem.goal.net(ratio(*carry_out(problem, plan)), problem.actions)
+    return Decision(values, values)
 
 
 @strategy(batched=True, citation="Thompson (1933)", tags=[Tag.NEEDS_BUDGET, Tag.ESTIMATES])
@@ -23,17 +23,24 @@ def thompson(problem: Problem) -> Decision:
     """Give each row to an action with the probability that it is the best one.
 
     Every action's rate of success starts uniform. For each row, draw a rate from each posterior
-    and try the action with the highest draw. In the end, take the highest posterior mean.
+    and try the action with the highest draw. In the end, take the highest posterior mean. A
+    utility is scaled to lie between 0 and 1, and is a success with that chance.
     """
+    goal, (low, high) = problem.goal, problem.goal.bounds
+    scale, costs = (high - low) or 1.0, goal.costs(problem.actions)
     hits, misses = np.zeros((2, problem.trials, len(problem.actions)), np.int64)
-    starts = np.arange(0, hits.size, len(problem.actions))
+    totals, starts = np.zeros(hits.shape), np.arange(0, hits.size, len(problem.actions))
     for turn in range(problem.budget):
-        action = beta_draws(problem, hits, misses, turn).argmax(axis=1)
-        success = successes(problem, action)
-        hits.ravel()[starts + action] += success
-        misses.ravel()[starts + action] += 1 - success
-    means = (hits + 1) / (hits + misses + 2)
-    return Decision(means, means, np.sqrt(means * (1 - means) / (hits + misses + 3)))
+        action = (beta_draws(problem, hits, misses, turn) - costs / scale).argmax(axis=1)
+        utility, shown = payoffs(problem, action)
+        chance, taken = (utility - low * shown) / scale, starts + action
+        success = chance > (0.5 if goal.is_event else lots(problem, 1, problem.budget + turn)[:, 0])
+        totals.ravel()[taken] += chance
+        hits.ravel()[taken] += success
+        misses.ravel()[taken] += shown > success
+    means = (totals + 1) / (hits + misses + 2)
+    values = low + scale * means - costs
+    return Decision(values, values, scale * np.sqrt(means * (1 - means) / (hits + misses + 3)))
 
 
 @strategy(batched=True, citation="Audibert, Bubeck & Munos (2010)", tags=[Tag.NEEDS_BUDGET])
@@ -48,12 +55,14 @@ def successive_rejects(problem: Problem) -> Floats:
         raise Declined(f"needs a budget above the number of actions, {count}")
     log_bar = 0.5 + sum(1 / rank for rank in range(2, count + 1))
     remaining = np.ones((problem.trials, count), dtype=bool)
-    hits, survived, rows = np.zeros(remaining.shape), np.zeros(remaining.shape), 0
+    payoff, survived, rows = np.zeros((2, *remaining.shape)), np.zeros(remaining.shape), 0
+    low, high = problem.goal.bounds
     for phase in range(1, count):
         due = int(np.ceil((problem.budget - count) / (log_bar * (count + 1 - phase))))
         if due > rows:
-            hits, rows = hits + spend(problem, remaining * (due - rows)), due
-        worst = np.where(remaining, hits + lots(problem, count, phase), np.inf).argmin(axis=1)
+            payoff, rows = payoff + carry_out(problem, remaining * (due - rows)), due
+        means = problem.goal.net(ratio(payoff[0], payoff[1], (low + high) / 2), problem.actions)
+        worst = np.lexsort((lots(problem, count, phase), np.where(remaining, means, np.inf)))[:, 0]
         remaining[np.arange(problem.trials), worst] = False
         survived += remaining
     return survived

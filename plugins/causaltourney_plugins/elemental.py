@@ -10,14 +10,17 @@ from typing import Annotated
 from causaltourney import Parameter, Problem, strategy
 from causaltourney.arrays import Floats
 from causaltourney.learning import elemental
-from causaltourney.learning.contingency import among_causes, contingency
+from causaltourney.learning.contingency import among_causes, contingency, seen_values, unseen_values
 from causaltourney_plugins._aims import Aim, prevents
 
 
 @strategy(batched=True, citation="Jenkins & Ward (1965)")
 def delta_p(problem: Problem) -> Floats:
-    """Take the highest contrast, P(effect | cause) − P(effect | no cause)."""
-    return among_causes(problem, elemental.delta_p(*contingency(problem)))
+    """Take the highest contrast, P(effect | cause) − P(effect | no cause).
+
+    For any other goal, that is the contrast in mean utility, less the action's cost.
+    """
+    return among_causes(problem, seen_values(problem) - unseen_values(problem))
 
 
 @strategy(batched=True, citation="Cheng (1997)")

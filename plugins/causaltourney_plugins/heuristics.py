@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from causaltourney import Parameter, Problem, strategy
+from causaltourney import Action, Parameter, Problem, strategy
 from causaltourney.arrays import Floats, ratio
-from causaltourney.learning.contingency import among_causes, contingency, lever_axes
+from causaltourney.learning.contingency import among_causes, contingency, lever_axes, seen_values
 from causaltourney.learning.elemental import phi
 
 MEDER = "Meder, Gerstenberg, Hagmayer & Waldmann (2010)"
@@ -21,22 +21,41 @@ def random(problem: Problem) -> Floats:
 
 @strategy(batched=True, citation=MEDER)
 def intervention_finder(problem: Problem) -> Floats:
-    """Drop the target's effects, then take the highest P(effect | cause)."""
-    a, b, _, _ = contingency(problem)
-    return among_causes(problem, ratio(a, a + b))
+    """Drop the target's effects, then take the highest P(effect | cause).
+
+    For any other goal, that is the mean utility seen with the cause, less its cost.
+    """
+    return among_causes(problem, seen_values(problem))
 
 
 @strategy(batched=True, citation=MEDER)
 def association(problem: Problem) -> Floats:
     """Take the highest P(effect | lever), even if the lever is an effect of the target."""
-    a, b, _, _ = contingency(problem)
-    return ratio(a, a + b)
+    return seen_values(problem)
 
 
 @strategy(batched=True, citation=MEDER)
 def correlation(problem: Problem) -> Floats:
-    """Drop the target's effects, then take the highest correlation (phi) with the target."""
-    return among_causes(problem, phi(*contingency(problem)))
+    """Drop the target's effects, then take the highest correlation (phi) with the target.
+
+    For a mean, or utilities of one variable, that is Pearson's correlation with the utility.
+    """
+    goal = problem.goal
+    if goal.is_event or goal.has_costs or len(goal.variables) > 1:
+        return among_causes(problem, phi(*contingency(problem)))
+    return among_causes(problem, np.column_stack([_pearson(problem, a) for a in problem.actions]))
+
+
+def _pearson(problem: Problem, action: Action) -> Floats:
+    """The correlation of an action's setting with the utility of one variable."""
+    (outcome,) = problem.goal.variables
+    counts = problem.data.counts(action.variable, outcome)
+    present, margin = counts[:, action.state], counts.sum(axis=1)
+    rows, shown = margin.sum(axis=1), present.sum(axis=1)
+    utilities = problem.goal.utility(lambda _: np.arange(counts.shape[-1], dtype=float))
+    deviations = utilities - ratio(margin @ utilities, rows)[:, None]
+    spread = (margin * deviations**2).sum(axis=1) * shown * (rows - shown)
+    return ratio((present * deviations).sum(axis=1), np.sqrt(ratio(spread, rows)))
 
 
 @strategy(batched=True, citation="Lagnado & Sloman (2004, 2006)")
@@ -54,7 +73,9 @@ def temporal_cue(
     covaries = phi(a, b, c, d) * np.sqrt(a + b + c + d) > NormalDist().inv_cdf(1 - alpha)
     earlier = np.ones_like(covaries)
     if (onsets := problem.knowledge.onsets) is not None:
-        outcome = onsets[:, problem.data.axis(problem.target.variable), None]
+        outcome = onsets[:, list(map(problem.data.axis, problem.goal.variables))].max(axis=1)[
+            :, None
+        ]
         earlier = ~(onsets[:, lever_axes(problem)] > outcome)
     # Each step in standing outweighs any difference in probability.
     standing = 2 * covaries + earlier

@@ -4,7 +4,9 @@ import numpy as np
 
 from causaltourney import Decision, Problem, Tag, strategy
 from causaltourney.arrays import Floats, Ints, ratio
-from causaltourney.learning.experiments import even_plan, spend
+from causaltourney.learning.contingency import utility_seen
+from causaltourney.learning.experiments import carry_out, even_plan
+from causaltourney.model.utility import Factor
 
 
 @strategy(
@@ -22,32 +24,33 @@ def parallel_bandit(problem: Problem) -> Decision:
     """
     idle = np.array([not (action.settings or action.uncertain) for action in problem.actions])
     watching = max(0, problem.budget - problem.observed.samples) // 2 if idle.any() else 0
-    spend(problem, even_plan(problem, watching, np.tile(idle, (problem.trials, 1))))
+    carry_out(problem, even_plan(problem, watching, np.tile(idle, (problem.trials, 1))))
     hits, seen = _watched(problem)
     frequency = ratio(seen, problem.data.counts()[:, None], undefined=0)
     m = _unbalanced(problem, frequency)
     rare = frequency <= np.maximum(1 / m, frequency.min(axis=1))[:, None]
     plan = even_plan(problem, problem.budget - watching, rare, turn=1)
-    values = np.where(plan > 0, ratio(spend(problem, plan), plan), ratio(hits, seen))
+    means = np.where(plan > 0, ratio(*carry_out(problem, plan)), ratio(hits, seen))
+    values = problem.goal.net(means, problem.actions)
     return Decision(values, values, diagnostics={"m": m})
 
 
 def _watched(problem: Problem) -> Floats:
-    """The rows with each setting and the target, then with the setting: (2, trials, actions).
+    """The total utility of the rows with each setting, then their number: (2, trials, actions).
 
     Watching says nothing of an action that is imperfect, uncertain or on several variables. To set
     what is known to be no cause of the target is to do nothing.
     """
-    data, target, knowledge = problem.data, problem.target, problem.knowledge
+    data, utility, knowledge = problem.data, problem.goal.utility, problem.knowledge
     cells = np.zeros((2, problem.trials, len(problem.actions)))
     for index, action in enumerate(problem.actions):
         perfect = action.forces and action.strength == action.reliability == 1
         if perfect and len(action.settings) <= 1 and not action.uncertain:
-            counts = data.counts(target.variable)
+            cells[:, :, index] = utility_seen(data, utility)
             if action.settings:
-                given = data.counts(action.variable, target.variable)[:, action.state]
-                counts = np.where(knowledge.may_cause(action.variable)[:, None], given, counts)
-            cells[:, :, index] = counts[:, target.state], counts.sum(axis=1)
+                given = np.array(utility_seen(data, utility, Factor.of(action.setting)))
+                acts = knowledge.may_cause(action.variable)
+                cells[:, acts, index] = given[:, acts]
     return cells
 
 

@@ -17,7 +17,7 @@ from measuring import Row, cpu_seconds
 
 from causaltourney import find_strategy
 from causaltourney.formats.network_scenario import network_scenario
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 from causaltourney_scenarios.confounder import confounder
 
@@ -28,8 +28,8 @@ from oracles import example_network
 def ours(name, scenario, trials, settings):
     """Seconds for each trial of a batch whose counts no earlier call has cached."""
     cell, strategy, repeats = one_cell(scenario, settings, 0), find_strategy(name), 3
-    deal = Deal(cell, 0, trials)
-    problems = [Hand(cell, deal, slice(0, trials)).problem(name) for _ in range(repeats + 1)]
+    block = Block(cell, 0, trials)
+    problems = [Batch(cell, block, slice(0, trials)).problem(name) for _ in range(repeats + 1)]
     first = problems[0]
     return cpu_seconds(lambda: strategy(problems.pop()), repeats) / trials, first
 

@@ -17,7 +17,7 @@ from causaltourney import (
     scenario,
 )
 from causaltourney.learning.hypotheses import beliefs
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 from causaltourney_scenarios.correlated_causes import correlated_causes
 from causaltourney_scenarios.markov_equivalent import markov_equivalent
@@ -30,7 +30,7 @@ ALL = ["even-split", "thompson", "successive-rejects", "parallel-bandit", *CAUSA
 
 def hand(source, trials, **settings):
     cell = one_cell(source, settings, seed=0)
-    return Hand(cell, Deal(cell, 0, trials), slice(0, trials))
+    return Batch(cell, Block(cell, 0, trials), slice(0, trials))
 
 
 def test_plain_bandits_match_independent_code():
@@ -80,8 +80,8 @@ def test_parallel_bandit_experiments_on_just_the_rare_settings():
     problem = dealt.problem("any")
     assert (find_strategy("parallel-bandit").decide(problem).diagnostics["m"] == 5).all()
     assert (np.sort(problem.spent)[:, -7:] == [0, 40, 40, 40, 40, 40, 200]).all()
-    np.testing.assert_allclose(np.sort(dealt.deal.truth)[:, -2:], [[0.5, 0.8]] * 10)
-    assert len(set(dealt.deal.truth.argmax(axis=1))) > 4
+    np.testing.assert_allclose(np.sort(dealt.block.truth)[:, -2:], [[0.5, 0.8]] * 10)
+    assert len(set(dealt.block.truth.argmax(axis=1))) > 4
 
 
 @pytest.mark.parametrize("rare", [2, 5, 10, 20])
@@ -99,9 +99,13 @@ def test_parallel_bandit_follows_its_authors_rule_on_their_benchmark(rare):
 
 
 def test_observation_says_nothing_about_the_markov_equivalent_structure():
-    deal = hand(markov_equivalent, 6000).deal
-    joints = deal.ensemble.map(lambda network, _: joint(network, "ABE")).reshape(-1, 8)
-    for _, worlds in deal.ensemble.groups:
+    deal = hand(markov_equivalent, 6000).block
+    joints = (
+        Ensemble.of(deal.drawn.network, deal.size)
+        .map(lambda network, _: joint(network, "ABE"))
+        .reshape(-1, 8)
+    )
+    for _, worlds in Ensemble.of(deal.drawn.network, deal.size).groups:
         np.testing.assert_allclose(joints[worlds].mean(axis=0), joints.mean(axis=0), atol=0.006)
     pairs = joints.reshape(-1, 2, 2, 2)
     np.testing.assert_allclose(pairs[:, 0, 0] * pairs[:, 1, 1], pairs[:, 0, 1] * pairs[:, 1, 0])
@@ -137,7 +141,7 @@ def test_uncertain_targets_recovers_the_targets():
     dealt = hand(unknown_targets, 100, budget=400)
     hits = find_strategy("uncertain-targets").decide(dealt.problem("any")).diagnostics["hits"]
     truth = np.zeros(hits.shape, dtype=bool)
-    truth[:, :, 1:-1] = np.stack([action.reach for action in dealt.deal.worlds.actions], axis=1)
+    truth[:, :, 1:-1] = np.stack([action.reach for action in dealt.block.worlds.actions], axis=1)
     assert ((hits > 0.5) == truth).mean() > 0.995
     assert ((hits > 0.5) == truth).all(axis=(1, 2)).mean() > 0.9
     np.testing.assert_allclose(truth[:, :, 1:-1].mean(axis=0), 0.325, atol=0.16)
@@ -164,4 +168,4 @@ def test_one_at_a_time_recovers_a_graph_from_one_experiment_fewer_than_variables
     problem = dealt.problem("any")
     learned = find_strategy("one-at-a-time").decide(problem).diagnostics["graph"]
     assert (problem.spent == 3000).all()
-    assert (learned == dealt.deal.graph).all(axis=(1, 2)).mean() >= 0.9
+    assert (learned == dealt.block.graph).all(axis=(1, 2)).mean() >= 0.9

@@ -24,7 +24,7 @@ from causaltourney import (
     run,
     sample_rows,
 )
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.plan import plan_run
 from causaltourney.tournament.scoring import choice_shares
 from causaltourney_plugins.posterior import posterior, priors
@@ -33,8 +33,8 @@ from causaltourney_plugins.posterior._lines import log
 
 def deal(scenario, trials, **settings):
     (cell,) = plan_run(scenario, "random", settings, trials, 0, None, ()).cells
-    hand = Hand(cell, Deal(cell, 0, trials), slice(0, trials))
-    return hand, hand.deal.truth
+    hand = Batch(cell, Block(cell, 0, trials), slice(0, trials))
+    return hand, hand.block.truth
 
 
 def regret(scores, truth):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import causaltourney_scenarios
-from causaltourney import Action, do_values, joint, read_scenario, run
+from causaltourney import Action, Ensemble, do_values, joint, read_scenario, run
 from causaltourney.model.graphs import reachable
 from causaltourney.model.seeing import conditional
-from causaltourney.tournament.blocks import Deal
+from causaltourney.tournament.blocks import Block
 from causaltourney.tournament.lookup import find_cell, find_scenarios
 from oracles import enumerate_do
 
@@ -18,18 +18,18 @@ IN_PYTHON = ["independent-causes", "reverse-cause", "fallible-cues", "random-dag
 
 
 def dealt(name, worlds=2000, **settings):
-    return Deal(find_cell(name, settings), 0, worlds)
+    return Block(find_cell(name, settings), 0, worlds)
 
 
-def see(deal, *texts):
+def see(block, *texts):
     """P(target | the settings), for each world."""
-    return deal.ensemble.map(
-        lambda network, _: conditional(network, deal.worlds.target, [*map(network.setting, texts)])
+    return Ensemble.of(block.drawn.network, block.size).map(
+        lambda network, _: conditional(network, block.goal.target, [*map(network.setting, texts)])
     )
 
 
-def do(deal, label):
-    return deal.truth[:, [action.label for action in deal.told].index(label)]
+def do(block, label):
+    return block.truth[:, [action.label for action in block.told].index(label)]
 
 
 def accuracies(name, strategy="intervention-finder", trials=1000, **settings):
@@ -43,11 +43,11 @@ def test_it_is_documented_has_a_true_truth_and_a_choice_that_matters(name):
     assert scenario.story.splitlines()[1] == ""
     assert scenario.citation
     assert all(parameter.doc for parameter in scenario.parameters.values())
-    deal = dealt(name, 20)
-    network, actions = deal.ensemble.world(7), deal.actions(np.array([7]))[:6]
-    expected = [enumerate_do(network, deal.worlds.target, action) for action in actions]
-    assert deal.truth[7, :6] == pytest.approx(expected)
-    assert np.ptp(deal.truth, axis=1).mean() > 0.03
+    block = dealt(name, 20)
+    network, actions = block.world.network(7), [a.take(np.array([7])) for a in block.actions[:6]]
+    expected = [enumerate_do(network, block.goal.target, action) for action in actions]
+    assert block.truth[7, :6] == pytest.approx(expected)
+    assert np.ptp(block.truth, axis=1).mean() > 0.03
     results = run(name, "random", trials=2, jobs=0)
     assert {cell["trials"] for cell in results.to_dict()["cells"]} == {2}
 
@@ -59,18 +59,18 @@ def test_a_built_in_file_plays_the_same_by_name_and_by_path():
 
 
 def test_independent_causes_make_seeing_equal_to_doing():
-    deal = dealt("independent-causes")
-    for action in deal.told:
-        assert see(deal, action.label) == pytest.approx(do(deal, action.label))
+    block = dealt("independent-causes")
+    for action in block.told:
+        assert see(block, action.label) == pytest.approx(do(block, action.label))
 
 
 @pytest.mark.parametrize(("structure", "useful"), [("both", 2), ("one", 1), ("reversed", 1)])
 def test_reverse_cause_has_levers_that_all_predict_but_do_not_all_help(structure, useful):
-    deal = dealt("reverse-cause", structure=structure)
-    assert (see(deal, "C1=1") > see(deal)).all()
-    assert (see(deal, "C2=1") > see(deal)).all()
-    assert ((deal.truth > see(deal)[:, None] + 1e-12).sum(axis=1) == useful).all()
-    assert deal.truth.argmax(axis=1).mean() == pytest.approx(0.5, abs=0.04)
+    block = dealt("reverse-cause", structure=structure)
+    assert (see(block, "C1=1") > see(block)).all()
+    assert (see(block, "C2=1") > see(block)).all()
+    assert ((block.truth > see(block)[:, None] + 1e-12).sum(axis=1) == useful).all()
+    assert block.truth.argmax(axis=1).mean() == pytest.approx(0.5, abs=0.04)
 
 
 def test_reverse_cause_fools_association_but_not_one_who_knows_the_effects():
@@ -82,39 +82,39 @@ def test_reverse_cause_fools_association_but_not_one_who_knows_the_effects():
 
 
 def test_a_hidden_confounder_flatters_one_cause_however_many_rows_there_are():
-    deal = dealt("hidden-confounder")
-    bias = np.column_stack([see(deal, str(action)) for action in deal.told]) - deal.truth
+    block = dealt("hidden-confounder")
+    bias = np.column_stack([see(block, str(action)) for action in block.told]) - block.truth
     assert bias.min(axis=1) == pytest.approx(0)
     assert (bias.max(axis=1) > 0.05).all()
     assert bias.argmax(axis=1).mean() == pytest.approx(0.5, abs=0.04)
-    assert "U" not in deal.knowledge("own").names
+    assert "U" not in block.knowledge("own").names
     none, strong = accuracies("hidden-confounder", confounding=[0, 0.9], samples=10**6)
     assert none > 0.98
     assert strong < 0.65
 
 
 def test_the_front_door_formula_is_right_where_association_is_not():
-    deal = dealt("front-door")
-    xmy = joint(deal.worlds.network, ["X", "M", "Y"])
+    block = dealt("front-door")
+    xmy = joint(block.worlds.network, ["X", "M", "Y"])
     xm, x = xmy.sum(axis=3), xmy.sum(axis=(2, 3))
     formula = np.einsum("wxm,wz,wzm->wx", xm / x[..., None], x, xmy[..., 1] / xm)
-    assert formula == pytest.approx(deal.truth)
-    helps = do(deal, "X=1") > do(deal, "X=0")
+    assert formula == pytest.approx(block.truth)
+    helps = do(block, "X=1") > do(block, "X=0")
     assert helps.mean() == pytest.approx(0.5, abs=0.04)
-    assert ((see(deal, "X=1") > see(deal, "X=0")) != helps).mean() > 0.4
-    told = deal.knowledge("own").trial(0)
+    assert ((see(block, "X=1") > see(block, "X=0")) != helps).mean() > 0.4
+    told = block.knowledge("own").trial(0)
     assert told.names == ("X", "M", "Y")
     assert np.argwhere(told.required).tolist() == [[0, 1], [1, 2]]
     assert np.argwhere(told.confounded).tolist() == [[0, 2], [2, 0]]
 
 
 def test_imperfect_interventions_often_make_a_weaker_cause_the_best_lever():
-    deal = dealt("imperfect-interventions", strength=0.5, reliability=0.25)
+    block = dealt("imperfect-interventions", strength=0.5, reliability=0.25)
     causes = [Action.do(f"C{number}") for number in (1, 2, 3, 4)]
-    perfect = do_values(deal.worlds.network, deal.worlds.target, causes)
-    share = (deal.truth - see(deal)[:, None]) / (perfect - see(deal)[:, None])
+    perfect = do_values(block.worlds.network, block.goal.target, causes)
+    share = (block.truth - see(block)[:, None]) / (perfect - see(block)[:, None])
     assert share[:, [0, 1, 3]] == pytest.approx(np.tile([1, 0.5, 0.25], (2000, 1)))
-    assert 0.2 < (perfect.argmax(axis=1) != deal.truth.argmax(axis=1)).mean() < 0.6
+    assert 0.2 < (perfect.argmax(axis=1) != block.truth.argmax(axis=1)).mean() < 0.6
     extras = dealt("imperfect-interventions", extras=True)
     assert do(extras, "do nothing") == pytest.approx(see(extras))
 
@@ -127,9 +127,9 @@ def test_sparse_and_strong_causes_are_easier_to_choose_among():
 
 
 def test_fallible_cues_fail_independently_and_drag_down_those_who_trust_them():
-    deal = dealt("fallible-cues", role_error=0.3, onset_error=0.1)
-    told, causes = deal.knowledge("own"), deal.graph[:, :-1, -1]
-    assert (causes == (deal.truth > see(deal)[:, None] + 1e-12)).all()
+    block = dealt("fallible-cues", role_error=0.3, onset_error=0.1)
+    told, causes = block.knowledge("own"), block.graph[:, :-1, -1]
+    assert (causes == (block.truth > see(block)[:, None] + 1e-12)).all()
     assert causes.mean(axis=0) == pytest.approx([4 / 7] * 3, abs=0.04)
     roles = told.causes[:, :-1] != causes
     onsets = (told.onsets[:, :-1] < told.onsets[:, -1:]) != causes
@@ -141,75 +141,75 @@ def test_fallible_cues_fail_independently_and_drag_down_those_who_trust_them():
 
 
 def test_random_dags_are_acyclic_and_no_name_or_place_gives_the_answer_away():
-    deal = dealt("random-dag", 600, size=5, density=1)
-    assert not reachable(deal.graph).diagonal(axis1=1, axis2=2).any()
-    assert deal.graph[:, :, -1].any(axis=1).all()
-    assert deal.graph[:, -1].any()
-    among_levers = deal.graph[:, :-1, :-1].mean(axis=0)[~np.eye(4, dtype=bool)]
+    block = dealt("random-dag", 600, size=5, density=1)
+    assert not reachable(block.graph).diagonal(axis1=1, axis2=2).any()
+    assert block.graph[:, :, -1].any(axis=1).all()
+    assert block.graph[:, -1].any()
+    among_levers = block.graph[:, :-1, :-1].mean(axis=0)[~np.eye(4, dtype=bool)]
     assert among_levers == pytest.approx(0.25, abs=0.06)
-    assert np.bincount(deal.truth.argmax(axis=1)) / 600 == pytest.approx(1 / 8, abs=0.05)
+    assert np.bincount(block.truth.argmax(axis=1)) / 600 == pytest.approx(1 / 8, abs=0.05)
 
 
 def test_a_random_dag_can_be_large_with_three_states():
-    deal = dealt("random-dag", 4, size=200, states=3)
-    assert deal.truth.shape == (4, 199 * 3)
-    assert deal.graph.sum() / 4 / 200 == pytest.approx(1.5, abs=0.15)
-    assert (np.ptp(deal.truth, axis=1) > 0).all()
+    block = dealt("random-dag", 4, size=200, states=3)
+    assert block.truth.shape == (4, 199 * 3)
+    assert block.graph.sum() / 4 / 200 == pytest.approx(1.5, abs=0.15)
+    assert (np.ptp(block.truth, axis=1) > 0).all()
 
 
 @pytest.mark.parametrize(("chain", "best"), [(1, "Wine=no"), (0, "Party=no")])
 def test_wine_goes_with_insomnia_whether_or_not_it_is_to_blame(chain, best):
-    deal = dealt("wine-insomnia", chain=chain)
-    assert (see(deal, "Wine=no") > see(deal)).all()
-    assert (do(deal, best) == deal.truth.max(axis=1)).all()
-    assert np.allclose(do(deal, "Wine=no"), see(deal)) == (not chain)
+    block = dealt("wine-insomnia", chain=chain)
+    assert (see(block, "Wine=no") > see(block)).all()
+    assert (do(block, best) == block.truth.max(axis=1)).all()
+    assert np.allclose(do(block, "Wine=no"), see(block)) == (not chain)
 
 
 def test_seeing_antibiotics_raises_the_chance_of_death_and_giving_them_lowers_it():
-    deal = dealt("antibiotics", 20_000)
-    assert deal.worlds.network.label(deal.worlds.target) == "Death=no"
-    assert (see(deal, "Antibiotics=yes") < see(deal)).all()
-    assert (do(deal, "Antibiotics=yes") > see(deal)).all()
-    assert (see(deal, "Symptoms=no") > see(deal)).all()
-    assert (do(deal, "Symptoms=no") < see(deal)).all()
+    block = dealt("antibiotics", 20_000)
+    assert block.worlds.network.label(block.goal.target) == "Death=no"
+    assert (see(block, "Antibiotics=yes") < see(block)).all()
+    assert (do(block, "Antibiotics=yes") > see(block)).all()
+    assert (see(block, "Symptoms=no") > see(block)).all()
+    assert (do(block, "Symptoms=no") < see(block)).all()
     assert "Infection" not in dealt("antibiotics", 2, tested=False).knowledge("own").names
 
 
 def test_the_circuit_screens_the_light_switch_off():
-    deal = dealt("light-switch", bridging=1)
-    closed = see(deal, "Circuit=closed")
-    assert see(deal, "Circuit=closed", "Switch=off") == pytest.approx(closed)
-    assert (see(deal, "Switch=on") > see(deal)).all()
-    assert (do(deal, "Circuit=closed") > do(deal, "Switch=on")).all()
+    block = dealt("light-switch", bridging=1)
+    closed = see(block, "Circuit=closed")
+    assert see(block, "Circuit=closed", "Switch=off") == pytest.approx(closed)
+    assert (see(block, "Switch=on") > see(block)).all()
+    assert (do(block, "Circuit=closed") > do(block, "Switch=on")).all()
     assert 0.3 < dealt("light-switch", bridging=0.5).truth.argmax(axis=1).mean() < 0.7
 
 
 def test_the_gas_pedal_is_the_best_lever_and_uncorrelated_with_speed():
-    deal = dealt("gas-pedal", cancellation=1)
-    assert see(deal, "Pedal=down") == pytest.approx(see(deal, "Pedal=up"))
-    assert (do(deal, "Pedal=down") > do(deal, "Roof=closed")).all()
-    assert (see(deal, "Roof=closed") > see(deal, "Pedal=down")).all()
+    block = dealt("gas-pedal", cancellation=1)
+    assert see(block, "Pedal=down") == pytest.approx(see(block, "Pedal=up"))
+    assert (do(block, "Pedal=down") > do(block, "Roof=closed")).all()
+    assert (see(block, "Roof=closed") > see(block, "Pedal=down")).all()
 
 
 def test_pirates_predict_a_cool_world_and_are_as_good_as_doing_nothing():
-    deal = dealt("pirates", idle=True)
-    assert (see(deal, "Pirates=many") > see(deal)).all()
-    assert (see(deal, "Pirates=many") > see(deal, "Emissions=low")).mean() > 0.6
-    assert do(deal, "Pirates=many") == pytest.approx(do(deal, "do nothing"))
-    assert (do(deal, "Emissions=low") > do(deal, "do nothing")).all()
+    block = dealt("pirates", idle=True)
+    assert (see(block, "Pirates=many") > see(block)).all()
+    assert (see(block, "Pirates=many") > see(block, "Emissions=low")).mean() > 0.6
+    assert do(block, "Pirates=many") == pytest.approx(do(block, "do nothing"))
+    assert (do(block, "Emissions=low") > do(block, "do nothing")).all()
 
 
 def test_feedback_runs_both_ways_but_only_forward_in_time():
-    deal = dealt("feedback", days=3)
-    network = deal.worlds.network
+    block = dealt("feedback", days=3)
+    network = block.worlds.network
     assert (
         network.parents["Stress_2"] == network.parents["Insomnia_2"] == ("Stress_1", "Insomnia_1")
     )
     assert (network.table("Stress_2") == network.table("Stress_3")).all()
-    assert (see(deal, "Stress_3=no") > see(deal)).all()
-    assert do(deal, "Stress_3=no") == pytest.approx(see(deal))
-    assert np.bincount(deal.truth.argmax(axis=1)) / 2000 == pytest.approx([0.5, 0.5], abs=0.1)
-    assert deal.knowledge("own").onsets[0].tolist() == [1, 1, 2, 2, 3, 3]
+    assert (see(block, "Stress_3=no") > see(block)).all()
+    assert do(block, "Stress_3=no") == pytest.approx(see(block))
+    assert np.bincount(block.truth.argmax(axis=1)) / 2000 == pytest.approx([0.5, 0.5], abs=0.1)
+    assert block.knowledge("own").onsets[0].tolist() == [1, 1, 2, 2, 3, 3]
 
 
 def test_a_cell_in_which_all_actions_are_equally_good_says_so(tmp_path, cli):

@@ -18,7 +18,7 @@ from causaltourney import (
     scenario,
     strategy,
 )
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 from oracles import enumerate_do, numbers, random_network
 
@@ -50,14 +50,14 @@ def confounded(draw):
     return Worlds(Ensemble(networks, members), Setting("E"), ACTIONS)
 
 
-def hand(source=confounded, trials=6, **settings):
+def batch(source=confounded, trials=6, **settings):
     cell = one_cell(source, {"samples": 10, "budget": 40, **settings}, seed=0)
-    return Hand(cell, Deal(cell, 0, trials), slice(0, trials))
+    return Batch(cell, Block(cell, 0, trials), slice(0, trials))
 
 
 @pytest.mark.parametrize("noise", [0, 0.2])
 def test_the_kth_row_of_an_action_is_the_same_however_it_is_asked_for(noise):
-    dealt = hand(noise=noise, budget=700)
+    dealt = batch(noise=noise, budget=700)
     whole = [dealt.problem("first").experiment(action, 300).rows for action in range(2)]
     assert not np.array_equal(whole[0][0], whole[0][1])
     stepwise, rng = dealt.problem("second"), np.random.default_rng(0)
@@ -74,18 +74,18 @@ def test_the_kth_row_of_an_action_is_the_same_however_it_is_asked_for(noise):
 
 
 def test_rows_do_not_depend_on_the_samples_or_the_budget():
-    first, second = hand(samples=0, budget=20), hand(samples=500, budget=900)
+    first, second = batch(samples=0, budget=20), batch(samples=500, budget=900)
     rows = [dealt.problem("any").experiment(1, 20).rows for dealt in (first, second)]
     np.testing.assert_array_equal(*rows)
 
 
 @pytest.mark.parametrize("noise", [0, 0.15])
 def test_every_kind_of_action_succeeds_at_its_true_rate(noise):
-    dealt, rows = hand(noise=noise, budget=20_000, trials=4), 20_000
+    dealt, rows = batch(noise=noise, budget=20_000, trials=4), 20_000
     for index, action in enumerate(ACTIONS):
         new = dealt.problem("any").experiment(index, rows)
         assert new.names == ("X", "Z", "E")
-        worlds = map(dealt.deal.ensemble.world, range(4))
+        worlds = map(dealt.block.world.network, range(4))
         truth = np.array([enumerate_do(world, Setting("E"), action) for world in worlds])
         recorded = truth * (1 - noise) + (1 - truth) * noise
         np.testing.assert_allclose(new.counts("E")[:, 1] / rows, recorded, atol=0.015)
@@ -99,7 +99,9 @@ def test_many_states_under_noise():
     network = random_network(np.random.default_rng(3), size=4, most_states=4, density=0.9)
     action, size = Action.do(network["V0"].variable, 1), network.sizes["V3"]
     fixed = scenario(name="fixed")(lambda draw: Worlds(network, Setting("V3"), [action]))
-    counts = hand(fixed, noise=0.3, budget=30_000).problem("any").experiment(0, 30_000).counts("V3")
+    counts = (
+        batch(fixed, noise=0.3, budget=30_000).problem("any").experiment(0, 30_000).counts("V3")
+    )
     truth = np.array([enumerate_do(network, Setting("V3", state), action) for state in range(size)])
     recorded = 0.7 * truth + 0.3 * (1 - truth) / (size - 1)
     np.testing.assert_allclose(counts.mean(axis=0) / 30_000, recorded, atol=0.006)
@@ -107,12 +109,12 @@ def test_many_states_under_noise():
 
 
 def test_an_uncertain_action_keeps_its_secret():
-    assert hand().problem("any").actions[5].settings == ()
+    assert batch().problem("any").actions[5].settings == ()
 
 
 @pytest.mark.parametrize("samples", [0, 10])
 def test_data_knows_the_action_behind_each_row(samples):
-    problem = hand(samples=samples).problem("any").trial(2)
+    problem = batch(samples=samples).problem("any").trial(2)
     for action, rows in [(0, 7), (6, 5), (5, 3), (0, 0)]:
         problem.experiment(action, rows)
     data = problem.data
@@ -125,14 +127,14 @@ def test_data_knows_the_action_behind_each_row(samples):
 
 
 def test_one_trials_experiments_stay_out_of_the_next():
-    batch = hand().problem("any")
+    batch = batch().problem("any")
     batch.trial(0).experiment(0, 40)
     assert batch.trial(1).data.samples == 10
     assert batch.spent.sum(axis=1).tolist() == [40, 0, 0, 0, 0, 0]
 
 
 def test_a_refused_experiment_costs_nothing():
-    problem = hand().problem("any")
+    problem = batch().problem("any")
     problem.experiment(0, np.array([40, 0, 0, 0, 0, 39]))
     for rows in (1, 2**63 - 1, np.array([0, 0, 0, 0, 0, 2])):
         with pytest.raises(BudgetExceeded):
@@ -146,7 +148,7 @@ def test_a_refused_experiment_costs_nothing():
 
 
 def test_small_integer_types_will_do():
-    dealt = hand(budget=600)
+    dealt = batch(budget=600)
     problem = dealt.problem("any")
     for _ in range(2):
         rows = problem.experiment(np.ones(6, np.uint8), np.full(6, 200, np.uint8)).rows
@@ -182,7 +184,7 @@ def test_results_count_rows_regret_and_overspending():
     np.testing.assert_allclose(one["experiment_regret"], 28 * idle["regret"])
     assert not idle["rows_spent"].any()
     (failed,) = results.failures
-    shown = hand(trials=1000, budget=30).problem("any", 0, 40).experiment(0).counts("E")[:, 1]
+    shown = batch(trials=1000, budget=30).problem("any", 0, 40).experiment(0).counts("E")[:, 1]
     assert (failed.strategy, failed.count) == ("greedy", shown.sum())
     assert "the budget is 30" in failed.message
 

@@ -15,7 +15,7 @@ from causaltourney import (
     scenario,
     strategy,
 )
-from causaltourney.tournament.blocks import Deal
+from causaltourney.tournament.blocks import Block
 from oracles import example_network, numbers
 
 SETTINGS = {"causes": [2, 9], "samples": [10, 100], "noise": 0.1}
@@ -102,7 +102,7 @@ def test_a_problem_holds_no_world_and_no_hidden_variable():
 
     assert not run(secret, spy, trials=1, jobs=0).failures
     assert any(isinstance(item, Action) for item in seen.values())
-    assert not any(isinstance(item, Network | Ensemble | Deal | Worlds) for item in seen.values())
+    assert not any(isinstance(item, Network | Ensemble | Block | Worlds) for item in seen.values())
     assert not {"H", "secret"} & {item for item in seen.values() if isinstance(item, str)}
 
 

@@ -13,7 +13,7 @@ from causaltourney.analysis.compare import compare
 from causaltourney.analysis.explain import Explanation, explain
 from causaltourney.analysis.probing import (
     Lever,
-    Venue,
+    Runs,
     check_played,
     levers_of,
     plan_study,
@@ -21,16 +21,17 @@ from causaltourney.analysis.probing import (
     unseen_levers,
 )
 from causaltourney.analysis.worst_world import Criterion, worlds_differ, worst_world
-from causaltourney.contracts.scenario import COMMON, Scenario, Worlds
+from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.errors import InputError
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.scenarios import read_scenario, write_scenario
 from causaltourney.model.network import Network
+from causaltourney.problems.goal import Goal
 from causaltourney.shell import command_line
-from causaltourney.tournament.blocks import deal_trial
+from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.executors import ExecutionOptions
-from causaltourney.tournament.lookup import ScenarioSource, StrategySource
+from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_world
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress
 from causaltourney.tournament.statistics import Estimate
@@ -64,6 +65,11 @@ class Challenge:
     command: str | None = None
 
     @property
+    def goal(self) -> Goal:
+        """What the strategies pursue."""
+        return preview(self.cell).goal
+
+    @property
     def confirmed(self) -> bool:
         """Whether the fresh trials show a loss beyond doubt."""
         return self.loss.low > 0
@@ -85,7 +91,7 @@ def challenge(
     settings: Mapping[str, object] | None = None,
     trials: int | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
     progress: Progress | None = None,
     **execution: Unpack[ExecutionOptions],
@@ -103,9 +109,10 @@ def challenge(
         check_output(out)
     sources = [strategy] if against is None else [strategy, against]
     cell, entrants = plan_study(scenario, sources, settings, trials, seed, target, levers)
-    venue, labels = Venue(progress, execution), [entrant.label for entrant in entrants]
+    runs, labels = Runs(progress, execution), [entrant.label for entrant in entrants]
+    find_world(cell.scenario, cell.params, seed)  # Refuses worlds that no file can hold.
     searched = (trials or cell.scenario.trials) if worlds_differ(cell) else 1
-    trial, world = worst_world(venue, cell, entrants, searched, Criterion(on_average, allow_unseen))
+    trial, world = worst_world(runs, cell, entrants, searched, Criterion(on_average, allow_unseen))
     story = (
         f"The world of trial {trial} of {cell.scenario.name} with seed {seed}: "
         f"the worst of {searched:,} for {' against '.join(labels)}."
@@ -114,13 +121,13 @@ def challenge(
         draft = Path(folder, Path(out or "challenge.toml").name)
         _save(draft, world, cell, story)
         found = one_cell(read_scenario(draft), {}, seed)
-    results = venue.play([found], entrants, _CONFIRMING_TRIALS)
+    results = runs.play([found], entrants, _CONFIRMING_TRIALS)
     check_played(results, failing=True)
     loss = results.leaderboard[labels[0]].regret
     if against is not None:
         loss = compare(results, labels[1], labels[0]).overall.lead
     chosen = [np.nan_to_num(shares(results, 0, label)).mean(axis=0) for label in labels]
-    rival, shown = None if against is None else labels[1], levers_of(*deal_trial(found, 0), chosen)
+    rival, shown = None if against is None else labels[1], levers_of(found, 0, chosen)
     unseen, why = float(unseen_levers(found, results, 0)[1].mean()), None
     if not results.failures:
         why = explain(entrants[0], found.scenario, seed=seed, progress=progress, **execution)
@@ -135,9 +142,11 @@ def challenge(
 
 def _save(path: str | os.PathLike[str], world: Worlds, cell: Cell, story: str) -> None:
     assert isinstance(world.network, Network)
-    grid = {name: [cell.params[name]] for name in COMMON if name != "knowledge"}
+    grid = {name: [value] for name, value in cell.common_params.items() if name != "knowledge"}
     parts = (world.network, world.target, world.actions, world.knowledge)
-    write_scenario(path, *parts, story=story, grid=grid)
+    write_scenario(
+        path, *parts, story=story, grid=grid, recording=world.recording, change=world.change
+    )
 
 
 def _command(path: str | os.PathLike[str], results: Results) -> str | None:

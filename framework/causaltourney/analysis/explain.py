@@ -10,23 +10,23 @@ from causaltourney.analysis.large_samples import UNLIMITED, large_samples, with_
 from causaltourney.analysis.mistakes import Mistake, mistake_kinds
 from causaltourney.analysis.probing import (
     Lever,
-    Venue,
+    Runs,
+    blocks,
     check_played,
-    deals,
     levers_of,
     plan_study,
     shares,
 )
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
-from causaltourney.tournament.blocks import deal_trial
+from causaltourney.problems.goal import Goal
+from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.ranking import Standing
 from causaltourney.tournament.results import FailedTrials, Results
 from causaltourney.tournament.runner import Progress
-from causaltourney.tournament.scoring import action_regrets
 from causaltourney.tournament.statistics import Estimate, Moments
 
 _WORST = 3
@@ -64,13 +64,18 @@ class Explanation:
 
     strategy: str
     cell: Cell
-    target: str
+    goal: Goal
     trials: int
     stages: tuple[Stage, ...]
     curable: Estimate | None
     obstacle: str | None
     worst: tuple[WorstWorld, ...]
     failures: Sequence[FailedTrials]
+
+    @property
+    def target(self) -> str:
+        """The goal's label."""
+        return self.goal.label
 
     @property
     def regret(self) -> Estimate:
@@ -91,7 +96,7 @@ def explain(
     trials: int | None = None,
     large_sample: int | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
     progress: Progress | None = None,
     **execution: Unpack[ExecutionOptions],
@@ -105,12 +110,12 @@ def explain(
     if large_sample is not None and not cell.samples < large_sample <= UNLIMITED:
         span = f"over the cell's {cell.samples:,} rows, and at most {UNLIMITED:,}"
         raise InputError(f"the large sample must be {span}, not {large_sample:,}")
-    venue, own = Venue(progress, execution), None
+    study, own = Runs(progress, execution), None
     for way in large_samples(cell, entrant, trials, large_sample):
         if own is None or own.description.cells[0].trials != way.trials:
-            own = venue.play([cell], [entrant], way.trials)
+            own = study.play([cell], [entrant], way.trials)
             check_played(own)
-        large = venue.play([with_samples(cell, way.rows)], [way.entrant], way.trials)
+        large = study.play([with_samples(cell, way.rows)], [way.entrant], way.trials)
         if not (obstacle := _obstacle(own, large)):
             break
     assert own is not None
@@ -125,10 +130,10 @@ def explain(
     return Explanation(
         label,
         cell,
-        own.description.scenarios[0].target,
+        preview(cell).goal,
         way.trials,
         tuple(stages),
-        None if obstacle else _paired(regrets),
+        None if obstacle else _paired(regrets, own.tallies.most[0]),
         obstacle,
         _worst(cell, own, choices, regrets),
         own.failures,
@@ -146,11 +151,11 @@ def _obstacle(own: Results, large: Results) -> str | None:
     return None
 
 
-def _paired(regrets: Floats) -> Estimate:
+def _paired(regrets: Floats, most: float) -> Estimate:
     """The mean of the first row less that of the second, from regrets with axes (2, trials)."""
     moments = Moments.over_cells(regrets[None], np.ones((1, regrets.shape[1])), [None])
     gap, error = (float(part[0, 1]) for part in moments.differences())
-    return Estimate.around(gap, moments.critical * error, reach=1)
+    return Estimate.around(gap, moments.critical * error, reach=most)
 
 
 def _mistakes(
@@ -158,9 +163,9 @@ def _mistakes(
 ) -> list[dict[Mistake, tuple[float, float]]]:
     """From ``choices`` (stages, trials, actions) and ``regrets`` (stages, trials)."""
     totals = np.zeros((len(choices), 2, len(Mistake)))
-    for deal, span in deals(cell, results):
-        count = span.stop - span.start
-        kinds, costs = mistake_kinds(deal)[:count].ravel(), action_regrets(deal.truth)[:count]
+    for block, played in blocks(cell, results):
+        count, span = len(played), slice(block.start, block.start + len(played))
+        kinds, costs = mistake_kinds(block)[:count].ravel(), block.regrets[:count]
         for total, chosen in zip(totals, np.nan_to_num(choices[:, span]), strict=True):
             for row, weights in zip(total, (costs > 0, costs), strict=True):
                 row += np.bincount(kinds, (chosen * weights).ravel(), len(Mistake))
@@ -180,7 +185,7 @@ def _worst(
     costs, description, worst = regrets.sum(axis=0), results.description, []
     distinct = np.unique(costs, return_index=True)[1][::-1]
     for trial in distinct[costs[distinct] > 0][:_WORST].tolist():
-        levers = levers_of(*deal_trial(cell, trial), list(choices[:, trial]))
+        levers = levers_of(cell, trial, list(choices[:, trial]))
         replay = description.replay_command(description.cells[0], description.strategies[0], trial)
         worst.append(WorstWorld(trial, tuple(regrets[:, trial].tolist()), levers, replay))
     return tuple(worst)

@@ -37,8 +37,8 @@ def large_samples(
     those alone. Rows cost time, so fewer are drawn, in fewer trials unless ``trials`` is given.
     """
     sample, own = preview(cell), trials or cell.scenario.trials
-    width, fewer = len(sample.ensemble.observed), trials or min(own, _ROW_TRIALS)
-    counts = 0 < sample.counts(with_samples(cell, UNLIMITED)) <= _MOST_COUNTS
+    width, fewer = len(sample.world.variables), trials or min(own, _ROW_TRIALS)
+    counts = 0 < sample.table_cells(with_samples(cell, UNLIMITED)) <= _MOST_COUNTS
     if rows is not None and rows * width <= MAX_ROW_VALUES:
         yield LargeSample(rows, own if counts else fewer, entrant)
         return

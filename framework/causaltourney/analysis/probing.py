@@ -8,17 +8,14 @@ import numpy as np
 from causaltourney.arrays import Bools, Floats
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.network import Network
-from causaltourney.model.seeing import conditional
-from causaltourney.model.variables import Setting
-from causaltourney.tournament.blocks import Deal, Hand, preview
+from causaltourney.problems.goal import Goal
+from causaltourney.tournament.blocks import Block, blocks_of, locate, preview
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.executors import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_strategy
 from causaltourney.tournament.plan import Settings, plan_cell
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress, run
-from causaltourney.tournament.score_sheets import ScoreSheet
 
 MAX_CHOICES = 2 * 10**7
 """The most trials times actions in a study, which keeps every trial in memory."""
@@ -26,7 +23,7 @@ MAX_CHOICES = 2 * 10**7
 
 @dataclass(frozen=True)
 class Lever:
-    """An action in one world, with the target's chance on seeing its settings and on doing it.
+    """An action in one world, with the goal's quantity on seeing its settings and on doing it.
 
     ``see`` is None if the settings never occur or are kept from strategies. ``chosen`` is the
     action's share of the choice, at each sample size or for each strategy of a study.
@@ -39,7 +36,7 @@ class Lever:
 
 
 @dataclass(frozen=True)
-class Venue:
+class Runs:
     """Where a study's runs are played, and who is told how they are going."""
 
     progress: Progress | None
@@ -65,7 +62,7 @@ def plan_study(
     settings: Settings | None,
     trials: int | None,
     seed: int,
-    target: str | None,
+    target: str | Goal | None,
     levers: Sequence[str],
 ) -> tuple[Cell, list[Strategy]]:
     """One cell, and exactly one entrant for each of the sources."""
@@ -74,7 +71,7 @@ def plan_study(
     if len(entrants) != len(roster):
         raise InputError("name different strategies, with one value for each parameter")
     for entrant in entrants:
-        if isinstance(entrant, ScoreSheet):
+        if not entrant.reads_data:
             raise InputError(f"{entrant.origin} holds fixed scores, which cannot meet new data")
     most = MAX_CHOICES // len(preview(cell).told)
     if trials is not None and trials < 1:
@@ -102,12 +99,10 @@ def check_played(results: Results, failing: bool = False) -> None:
             raise InputError(f"{failure.strategy} failed in every trial: {failure.message}{hint}")
 
 
-def deals(cell: Cell, results: Results, index: int = 0) -> Iterator[tuple[Deal, slice]]:
-    """The deals behind a run of this cell, each with the trials that it holds."""
+def blocks(cell: Cell, results: Results, index: int = 0) -> Iterator[tuple[Block, range]]:
+    """The blocks behind a run of this cell, each with the positions that were played."""
     note = results.description.cells[index]
-    for block, start in enumerate(range(0, note.trials, note.block_size)):
-        stop = min(start + note.block_size, note.trials)
-        yield Deal(cell, block, note.block_size), slice(start, stop)
+    return blocks_of(cell, note.trials, note.block_size)
 
 
 def shares(results: Results, cell: int, strategy: str) -> Floats:
@@ -120,43 +115,34 @@ def unseen_levers(cell: Cell, results: Results, index: int) -> tuple[Bools, Bool
     """In the cell that is a run's ``index``, the actions (trials, actions) with a setting that
     the observed data never shows, and the trials in which that is so of every best action."""
     unseen, best = [], []
-    for deal, trials in deals(cell, results, index):
-        count = trials.stop - trials.start
-        for span in (span for span in deal.batches(cell) if span.start < count):
-            data = Hand(cell, deal, span).data.take(slice(count - span.start))
-            never = np.zeros((data.trials, len(deal.told)), dtype=bool)
-            for at, action in enumerate(deal.told):
+    for block, played in blocks(cell, results, index):
+        for batch in block.batches(cell, played):
+            data = batch.data.take(slice(played.stop - batch.span.start))
+            never = np.zeros((data.trials, len(block.told)), dtype=bool)
+            for at, action in enumerate(block.told):
                 for setting in action.settings:
                     never[:, at] |= data.counts(setting.variable)[:, setting.state] == 0
             unseen.append(never)
-            best.append((never | (deal.regrets[span][: data.trials] > 0)).all(axis=1))
+            best.append((never | (block.regrets[batch.span][: data.trials] > 0)).all(axis=1))
     return np.concatenate(unseen), np.concatenate(best)
 
 
-def levers_of(deal: Deal, position: int, chosen: Sequence[Floats], most: int = 6) -> list[Lever]:
-    """The best action and the most chosen ones in one world, then the next best; best first.
+def levers_of(cell: Cell, trial: int, chosen: Sequence[Floats], most: int = 6) -> list[Lever]:
+    """The best action and the most chosen ones in a trial's world, then the next best; best first.
 
     Each of ``chosen`` has axes (actions).
     """
-    world, truth = deal.ensemble.world(position), deal.truth[position]
+    block, position = locate(cell, trial)
+    goal, truth = block.goal, block.truth[position]
     interest = np.nansum(chosen, axis=0)
     interest[truth.argmax()] = np.inf
-    shown = sorted(np.lexsort((-truth, -interest))[:most], key=lambda at: (-truth[at], at))
-    return [
-        Lever(
-            deal.told[at].label,
-            _seen(world, deal.worlds.target, deal.told[at].settings)
-            if not deal.told[at].uncertain
-            else None,
-            float(truth[at]),
-            tuple(None if np.isnan(column[at]) else float(column[at]) for column in chosen),
-        )
-        for at in shown
-    ]
-
-
-def _seen(world: Network, target: Setting, settings: Sequence[Setting]) -> float | None:
-    try:
-        return float(conditional(world, target, settings)[0])
-    except InputError:
-        return None
+    levers = []
+    for at in sorted(np.lexsort((-truth, -interest))[:most], key=lambda at: (-truth[at], at)):
+        action, seen = block.told[at], None
+        if not action.uncertain:
+            seen = block.world.seen(position, goal.utility, action.settings, block.recorder(cell))
+        if seen is not None:
+            seen = goal.reported(goal.net(np.array([seen]), [action])).item()
+        picks = tuple(None if np.isnan(column[at]) else float(column[at]) for column in chosen)
+        levers.append(Lever(action.label, seen, float(goal.reported(truth)[at]), picks))
+    return levers

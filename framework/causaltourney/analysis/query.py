@@ -9,22 +9,23 @@ from causaltourney.analysis.questions import (
     Settings,
     Source,
     one_world,
-    read_setting,
     read_settings,
 )
-from causaltourney.errors import InputError
+from causaltourney.errors import InputError, at
 from causaltourney.model.actions import Action
 from causaltourney.model.counterfactuals import counterfactual_chance
+from causaltourney.model.events import Events, read_event
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network
 from causaltourney.model.seeing import ImpossibleEvidence, conditional
 from causaltourney.model.surgery import intervene
+from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting
 
 
 def query(
     network: Source,
-    target: str | Setting,
+    target: Events,
     see: Settings = (),
     do: Settings | Action = (),
     *,
@@ -41,10 +42,10 @@ def query(
     those probabilities: one row, or a row for each combination of its parents' states.
     """
     world = one_world(network)
-    goal, seen = read_setting(world, target), read_settings(world, see)
+    event, seen = read_event(target, world.variables), read_settings(world, see)
     action = read_action(world, do, strength, reliability, additive, table)
     try:
-        return float(conditional(intervene(world, action), goal, seen)[0])
+        return float(conditional(intervene(world, action), Utility((event,)), seen)[0])
     except ImpossibleEvidence as error:
         if not action.settings:
             raise
@@ -55,7 +56,7 @@ def query(
 
 def counterfactual(
     network: Source,
-    target: str | Setting,
+    target: Events,
     see: Settings = (),
     do: Settings | Action = (),
     *,
@@ -70,8 +71,10 @@ def counterfactual(
     network's mechanisms allow more than one answer.
     """
     world = one_world(network)
-    goal, seen = read_setting(world, target), read_settings(world, see)
+    event, seen = read_event(target, world.variables), read_settings(world, see)
     action = read_action(world, do, strength, reliability, additive, table)
+    if len(event.factors) > 1 or (goal := event.factors[0].setting) is None:
+        raise InputError("the target of a counterfactual is one state of one variable")
     return float(counterfactual_chance(world, goal, seen, action)[0])
 
 
@@ -120,7 +123,5 @@ def _own_table(network: Network, name: str, table: ArrayLike) -> Table:
     if rows.shape not in ((1, size), (math.prod(above), size), shape):
         each = f", or {math.prod(above)} rows for {', '.join(network.parents[name])}" * bool(above)
         raise InputError(f"the table for {name} needs one row of {size} probabilities{each}")
-    try:
+    with at(f"action on {name}"):
         return Table.of(rows.reshape(-1 if rows.size == size else shape))
-    except InputError as error:
-        raise InputError(f"action on {name}: {error}") from None

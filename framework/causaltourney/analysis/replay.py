@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from causaltourney.arrays import Floats
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
-from causaltourney.tournament.blocks import Hand, deal_trial
+from causaltourney.problems.goal import Goal
+from causaltourney.tournament.blocks import Block, locate
 from causaltourney.tournament.cells import Cell
+from causaltourney.tournament.description import ScenarioNote
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.outcomes import Outcome
@@ -29,16 +31,35 @@ class Attempt:
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """The world, the observed data, P(target | do) for each action, and each strategy's attempt."""
+    """The observed data, each action's true value as it is reported, and the attempts."""
 
     cell: Cell
     trial: int
-    world: Network
     data: Data
-    target: str
+    goal: Goal
     actions: tuple[str, ...]
     truth: Floats
     attempts: tuple[Attempt, ...]
+    scenario: ScenarioNote
+    _block: Block
+    _position: int
+
+    @property
+    def world(self) -> Network:
+        """The trial's network."""
+        return self._block.world.network(self._position)
+
+    @property
+    def mechanisms(self) -> list[tuple[str, tuple[str, ...], str]]:
+        """Each variable's name, parents and mechanism, and then those that were different."""
+        now, earlier = self._block.world.mechanisms(self._position), self._block.earlier
+        before = earlier.mechanisms(self._position) if earlier else []
+        return now + [(f"{one[0]}, before", *one[1:]) for one in before if one not in now]
+
+    @property
+    def target(self) -> str:
+        """The goal's label."""
+        return self.goal.label
 
 
 def replay(
@@ -48,7 +69,7 @@ def replay(
     trial: int = 0,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
     on_error: Callable[[BaseException], None] = lambda error: None,
 ) -> Replay:
@@ -58,7 +79,7 @@ def replay(
     exception that a strategy raises.
     """
     cell, entrants = plan_cell(scenario, strategies, settings, seed, target, levers)
-    deal, position = deal_trial(cell, trial)
+    block, position = locate(cell, trial)
     errors: list[BaseException] = []
     referee, attempts = (
         Referee([cell], entrants, keep=True, on_error=errors.append, timed=False),
@@ -66,19 +87,24 @@ def replay(
     )
     for index, entrant in enumerate(entrants):
         job = Job(
-            0, deal.block, deal.size, position + 1, (index,), {index: range(position, position + 1)}
+            0,
+            block.number,
+            block.size,
+            position + 1,
+            (index,),
+            {index: range(position, position + 1)},
         )
         outcome = referee.play(job).outcomes[entrant.label]
         attempts.append(_attempt(entrant.label, outcome, errors.pop() if errors else None))
         if attempts[-1].error:
             on_error(attempts[-1].error)
-    span = next(span for span in deal.batches(cell) if position < span.stop)
-    data, world = (
-        Hand(cell, deal, span).data.trial(position - span.start),
-        deal.ensemble.world(position),
+    (batch,) = block.batches(cell, range(position, position + 1))
+    data, labels = batch.data.trial(position - batch.span.start), tuple(map(str, block.told))
+    truth = block.goal.reported(block.truth[position])
+    note = ScenarioNote.of(cell.scenario, block)
+    return Replay(
+        cell, trial, data, block.goal, labels, truth, tuple(attempts), note, block, position
     )
-    labels, goal = tuple(map(str, deal.told)), world.label(deal.worlds.target)
-    return Replay(cell, trial, world, data, goal, labels, deal.truth[position], tuple(attempts))
 
 
 def _attempt(label: str, outcome: Outcome, error: BaseException | None) -> Attempt:

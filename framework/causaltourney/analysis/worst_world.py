@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.analysis.probing import Venue, check_played, deals, shares, unseen_levers
+from causaltourney.analysis.probing import Runs, blocks, check_played, shares, unseen_levers
 from causaltourney.arrays import Floats
-from causaltourney.contracts.scenario import COMMON, Scenario, Worlds
+from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.model.network import Network
 from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.results import Results
@@ -41,34 +42,32 @@ class Criterion:
 
 def worlds_differ(cell: Cell) -> bool:
     """Whether there is more than one world to search, as there is not in a network file."""
-    sample = preview(cell)
-    first, *others = sample.ensemble.networks
-    drawn = [part for action in sample.worlds.actions for part in (action.reach, action.table)]
-    return (
-        bool(others)
-        or first.worlds > 1
-        or any(p is not None for p in (*drawn, sample.worlds.onsets))
-    )
+    drawn = preview(cell).drawn
+    sources = [drawn.network, *([drawn.change.before] if drawn.change else [])]
+    if not all(isinstance(source, Network) and source.worlds == 1 for source in sources):
+        return True
+    parts = [part for action in drawn.actions for part in (action.reach, action.table)]
+    return any(part is not None for part in (*parts, drawn.onsets))
 
 
 def worst_world(
-    venue: Venue, cell: Cell, entrants: Sequence[Strategy], trials: int, criterion: Criterion
+    runs: Runs, cell: Cell, entrants: Sequence[Strategy], trials: int, criterion: Criterion
 ) -> tuple[int, Worlds]:
     """Keep the worlds that lose most, and give fewer of them more data sets in each round.
 
     One data set cannot tell a bad world from bad luck, so each round judges by its own data alone.
     """
-    results = venue.play([cell], entrants, max(trials, _ROUNDS[0][1]))
+    results = runs.play([cell], entrants, max(trials, _ROUNDS[0][1]))
     check_played(results)
     most = min(_ROUNDS[0][0], max(trials // 10, _ROUNDS[-1][0]))
     leaders = criterion.worst_first(_losses([cell], results).swapaxes(1, 2)[:, :trials])[:most]
     worlds = _worlds(cell, results, leaders)
-    common = {name: cell.params[name] for name in COMMON} | {"knowledge": "own"}
+    common = cell.common_params | {"knowledge": "own"}
     for keep, repeats in _ROUNDS:
         leaders = leaders[:keep]
         alone = [_alone(f"world {trial}, {repeats} times", worlds[trial]) for trial in leaders]
         cells = [Cell(one, common, cell.seed) for one in alone]
-        results = venue.play(cells, entrants, repeats)
+        results = runs.play(cells, entrants, repeats)
         leaders = [leaders[at] for at in criterion.worst_first(_losses(cells, results))]
     return leaders[0], worlds[leaders[0]]
 
@@ -94,14 +93,12 @@ def _losses(cells: Sequence[Cell], results: Results) -> Floats:
 
 def _worlds(cell: Cell, results: Results, trials: list[int]) -> dict[int, Worlds]:
     """The worlds of some trials, each with what strategies were told about it."""
-    worlds = {}
-    for deal, span in deals(cell, results):
-        for trial in (trial for trial in trials if span.start <= trial < span.stop):
-            at = np.array([trial - span.start])
-            told = deal.knowledge(str(cell.params["knowledge"])).take(at)
-            network = deal.ensemble.world(at[0])
-            worlds[trial] = Worlds(network, deal.worlds.target, deal.actions(at), told)
-    return worlds
+    return {
+        trial: block.alone(cell, trial - block.start)
+        for block, played in blocks(cell, results)
+        for trial in trials
+        if trial - block.start in played
+    }
 
 
 def _alone(name: str, world: Worlds) -> Scenario:

@@ -20,7 +20,7 @@ def say(message: str) -> None:
 
 def emit(report: "Report", format: str) -> None:
     """Print a result; into a file or a pipe, as UTF-8."""
-    from causaltourney.reports.formats import render
+    from causaltourney.contracts.catalog import render
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")

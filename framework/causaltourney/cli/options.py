@@ -48,9 +48,6 @@ Trials = Annotated[
     Option("--trials", metavar="N", help="Trials in each cell. [default: the scenario's own]"),
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same numbers.")]
-Target = Annotated[
-    str | None, Option("--target", metavar="VAR=STATE", help="The goal, for a network file.")
-]
 Levers = Annotated[
     list[str] | None,
     Option(

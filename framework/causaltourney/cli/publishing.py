@@ -24,7 +24,7 @@ def publish(
     results: "Results", format: str, details: bool, html: Path | None, figures: Path | None
 ) -> None:
     """Print the leaderboards, then write whatever else was asked for."""
-    from causaltourney.reports.leaderboards import results_report
+    from causaltourney.tournament.leaderboards import results_report
 
     emit(results_report(results, brief=format == "table" and not details), format)
     if html:

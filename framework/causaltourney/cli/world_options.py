@@ -1,4 +1,4 @@
-"""The options with which ``effects`` and ``query`` name one world and a target in it."""
+"""The options with which ``effects`` and ``query`` name one world."""
 
 from typing import Annotated
 
@@ -7,9 +7,6 @@ from typer import Argument, Option
 World = Annotated[
     str,
     Argument(metavar="NETWORK", help="A network file, or a scenario's name or file."),
-]
-Target = Annotated[
-    str, Option("--target", metavar="VAR=STATE", help="The event whose chance is wanted.")
 ]
 Trial = Annotated[
     int, Option("--trial", metavar="N", help="For a scenario: the trial whose world is meant.")

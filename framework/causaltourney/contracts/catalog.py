@@ -19,16 +19,16 @@ from causaltourney.contracts import hooks
 from causaltourney.contracts.parameters import name_of
 from causaltourney.contracts.portable import import_file
 from causaltourney.contracts.printing import printing_to_stderr
-from causaltourney.contracts.report import Format
+from causaltourney.contracts.report import Format, Report
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.errors import InputError, unknown
+from causaltourney.errors import InputError, at, unknown
 
 Entry = TypeVar("Entry", bound=Strategy | Scenario | hooks.Deferred | Format | hooks.Subcommand)
 
 
 @dataclass
-class Shelf(Generic[Entry]):
+class Registry(Generic[Entry]):
     """The entries of one kind. Where names clash, ``ORIGIN:NAME`` picks one."""
 
     kind: str
@@ -66,24 +66,26 @@ class Catalog:
     """
 
     def __init__(self) -> None:
-        self.strategies = Shelf[Strategy]("strategy", (Strategy,), "causaltourney_strategies")
-        self.scenarios = Shelf[Scenario | hooks.Deferred](
+        self.strategies = Registry[Strategy]("strategy", (Strategy,), "causaltourney_strategies")
+        self.scenarios = Registry[Scenario | hooks.Deferred](
             "scenario", (Scenario, hooks.Deferred), "causaltourney_scenarios"
         )
-        self.formats = Shelf[Format]("format", (Format,), "causaltourney_formats")
-        self.commands = Shelf[hooks.Subcommand](
+        self.formats = Registry[Format]("format", (Format,), "causaltourney_formats")
+        self.commands = Registry[hooks.Subcommand](
             "command", (hooks.Subcommand,), "causaltourney_commands"
         )
         self.faults: list[str] = []
         self.versions: dict[str, str] = {}
-        self._shelves: list[Shelf[Any]] = [self.strategies, self.scenarios]
-        self._shelves += [self.formats, self.commands]
+        self._registries: list[Registry[Any]] = [self.strategies, self.scenarios]
+        self._registries += [self.formats, self.commands]
         self._seen: dict[int, object] = {}
 
     @property
     def warnings(self) -> list[str]:
         """The faults, and all name clashes."""
-        return self.faults + [clash for shelf in self._shelves for clash in shelf.clashes()]
+        return self.faults + [
+            clash for registry in self._registries for clash in registry.clashes()
+        ]
 
     def add(self, plugin: Any, origin: str) -> None:
         """Take in a plugin: what it defines with the decorators, and what its hooks return."""
@@ -92,15 +94,17 @@ class Catalog:
         manager.register(plugin, getattr(plugin, "__name__", origin))
         manager.check_pending()
         members = _defined_in(plugin) if isinstance(plugin, ModuleType) else [plugin]
-        for shelf in self._shelves:
-            offered = [member for member in members if isinstance(member, shelf.types)]
-            offered += [entry for some in getattr(manager.hook, shelf.hook)() for entry in some]
+        for registry in self._registries:
+            offered = [member for member in members if isinstance(member, registry.types)]
+            offered += [entry for some in getattr(manager.hook, registry.hook)() for entry in some]
             for entry in offered:
-                if not isinstance(entry, shelf.types):
-                    raise TypeError(f"{shelf.hook} returned {entry!r:.40}, not a {shelf.kind}")
+                if not isinstance(entry, registry.types):
+                    raise TypeError(
+                        f"{registry.hook} returned {entry!r:.40}, not a {registry.kind}"
+                    )
                 if id(entry) not in self._seen:
                     self._seen[id(entry)] = entry
-                    shelf.entries.append(replace(entry, origin=origin))  # type: ignore[type-var]
+                    registry.entries.append(replace(entry, origin=origin))  # type: ignore[type-var]
 
     @contextlib.contextmanager
     def loading(self, what: str) -> Iterator[None]:
@@ -128,6 +132,11 @@ def installed() -> Catalog:
                         catalog.add(importlib.import_module(name), origin)
             catalog.add(plugin, origin)
     return catalog
+
+
+def render(report: Report, format: str = "table") -> str:
+    """A report as text, in a built-in format or a plugin's."""
+    return installed().formats.get(format).render(report)
 
 
 def from_file(path: str) -> Catalog:
@@ -163,10 +172,10 @@ def describe(error: BaseException) -> str:
 def scenario_code(name: str) -> Iterator[None]:
     """Run a scenario's own code. Whatever stops it, even ``sys.exit``, is bad input by its name."""
     try:
-        with printing_to_stderr():
+        with at(f"scenario {name}"), printing_to_stderr():
             yield
-    except InputError as error:
-        raise type(error)(f"scenario {name}: {error}") from None
+    except InputError:
+        raise
     except (Exception, SystemExit) as error:
         raise InputError(f"scenario {name}: {describe(error)}") from error
 

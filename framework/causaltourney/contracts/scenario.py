@@ -15,11 +15,16 @@ from causaltourney.model.actions import Action
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge, Level
+from causaltourney.worlds.change import Change
+from causaltourney.worlds.recording import Recording
+from causaltourney.worlds.world import World
 
 COMMON = {
     "samples": Parameter("Observed rows in each data set.", 0, 10**9, default=1000),
     "noise": Parameter("The chance that a recorded value is wrong.", 0, 1, default=0.0),
+    "missing": Parameter("The chance that a value is not recorded.", 0, 1, default=0.0),
     "knowledge": Parameter(
         "What strategies are told about the structure.",
         default="own",
@@ -28,6 +33,9 @@ COMMON = {
     "budget": Parameter("Experimental rows that a strategy may spend.", 0, 10**6, default=0),
 }
 """The parameters of every scenario. They shape the data and the problem, but not the worlds."""
+RESERVED = COMMON.keys() - {"missing"}
+"""The names that no scenario may give to a parameter of its own. Its own ``missing`` replaces
+the common one, since scenario files of format 1 may have one."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +51,20 @@ class Draw:
 class Worlds:
     """A scenario's answer to a ``Draw``. A network that is a batch of one serves all trials.
 
-    ``knowledge`` is a level, or batched ``Knowledge``. ``onsets`` (worlds, observed variables)
-    joins it at any level but ``none``. Each of ``diagnostics`` has a number for each world.
-    The variables and the actions' labels must be the same in every draw.
+    ``network`` may be any kind of ``World``, and ``target`` any ``Goal``. ``knowledge`` is a level,
+    or batched ``Knowledge``. ``onsets`` (worlds, observed variables) joins it at any level but
+    ``none``. Each of ``diagnostics`` has a number for each world. The variables, the goal and the
+    actions' labels must be the same in every draw.
     """
 
-    network: Network | Ensemble
-    target: Setting
+    network: Network | Ensemble | World
+    target: Setting | Goal
     actions: Sequence[Action]
     knowledge: Knowledge | Level = "roles"
     onsets: Floats | None = None
     diagnostics: Mapping[str, Array] = field(default_factory=dict)
+    recording: Recording = field(default_factory=Recording)
+    change: Change | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +90,7 @@ class Scenario(Portable):
     tags: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in self.parameters.keys() & COMMON.keys():
+        for name in self.parameters.keys() & RESERVED:
             raise InputError(f"scenario {self.name}: every scenario has {name}; set it in the grid")
         for name, values in self.grid.items():
             for value in values:
@@ -88,7 +99,7 @@ class Scenario(Portable):
     @property
     def all_parameters(self) -> dict[str, Parameter]:
         """Its own parameters, then the common ones."""
-        return {**self.parameters, **COMMON}
+        return {**self.parameters, **COMMON, **self.parameters}
 
 
 @overload

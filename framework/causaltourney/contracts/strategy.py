@@ -124,6 +124,24 @@ class Strategy(Portable):
         scores: Floats = (self.using(**settings) if settings else self).decide(problem).scores
         return scores
 
+    @property
+    def reads_data(self) -> bool:
+        """Whether it decides from the problem, and so can meet any data."""
+        return True
+
+    @property
+    def source(self) -> str:
+        """The word that selects it on the command line."""
+        qualify = self.qualified or self.origin.lower().endswith(".py")
+        return f"{self.origin}:{self.name}" if qualify else self.name
+
+    def check_cells(self, sizes: Mapping[str, tuple[int, int]]) -> None:
+        """Refuse a run before it starts, given each cell's trials and actions by its key."""
+
+    def answer(self, problem: Problem, cell: str, first: int) -> Decision:
+        """The decision in a run, on the trials from ``first`` on of the cell with this key."""
+        return self.decide(problem)
+
     def decide(self, problem: Problem) -> Decision:
         """The checked decision, batched if the problem is, whichever way the rule was written."""
         if not problem.budget and Tag.NEEDS_BUDGET in self.tags:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causaltourney.contracts.scenario import Draw, Scenario, Worlds
-from causaltourney.errors import InputError
+from causaltourney.errors import InputError, at
 from causaltourney.formats.networks import read_network
-from causaltourney.problems.goal import Goal
-from causaltourney.problems.levers import lever_actions
+from causaltourney.problems.goal import NO_GOAL, Goal
+from causaltourney.problems.levers import offered_actions
 
 
 @dataclass(frozen=True)
@@ -20,30 +20,25 @@ class _Fixed:
         return self.worlds
 
 
-def network_scenario(path: str | Path, target: str | None, levers: Sequence[str] = ()) -> Scenario:
-    """The scenario of reaching ``target`` in a network. By default all else is a lever."""
+def network_scenario(
+    path: str | Path, target: str | Goal | None, levers: Sequence[str] = ()
+) -> Scenario:
+    """The scenario of pursuing a goal in a network. By default all else is a lever."""
     network = read_network(path)
-    if target is None:
-        raise InputError(f"{path}: a network needs a target; add --target VARIABLE=STATE")
-    try:
-        goal = network.setting(target)
-        named = levers or [name for name in network.nodes if name != goal.variable]
-        offered = [
-            a
-            for lever in named
-            for a in lever_actions(lever, network.observed, Goal(goal).posed(network.variables))
-        ]
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    actions = tuple(dict.fromkeys(offered))
-    content = Path(path).read_bytes() + repr((goal, actions)).encode()
+    with at(path):
+        if target is None:
+            raise InputError(NO_GOAL)
+        goal = Goal.of(target).posed(network.variables)
+        actions = tuple(offered_actions(levers, network.observed, goal))
+        goal = goal.posed(network.variables, actions)
+    content = Path(path).read_bytes() + repr((goal.simplest(), actions)).encode()
     words = [word for lever in levers for word in ("--lever", lever)]
     return Scenario(
         Path(path).stem,
         _Fixed(Worlds(network, goal, actions)),
-        f"Bring about {network.label(goal)} in the network of {Path(path).name}.",
+        f"In the network of {Path(path).name}, {goal}.",
         trials=100,
         origin=str(path),
-        arguments=("--scenario", str(path), "--target", network.label(goal), *words),
+        arguments=("--scenario", str(path), *goal.arguments, *words),
         digest=hashlib.sha256(content).hexdigest(),
     )

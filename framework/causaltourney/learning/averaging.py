@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.learning.contingency import Question
 from causaltourney.learning.estimation import conditional, table_node
 from causaltourney.learning.graphs import check_told, graph_values
 from causaltourney.learning.scores import tie_widths
@@ -25,17 +23,12 @@ from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
 from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Problem
 
 _SHARED_DENSITY = 2.0**18
 
 
-class Informed(Question, Protocol):
-    """The part of a batched ``Problem`` that structure learning needs."""
-
-    @property
-    def knowledge(self) -> Knowledge: ...
-    @property
-    def seeds(self) -> Seeds: ...
+Informed = Problem
 
 
 def learned_values(

@@ -1,55 +1,111 @@
-"""The 2×2 table of each action's setting against the target."""
-
-from collections.abc import Sequence
-from typing import Protocol
+"""What the rows show beside each action's setting: a 2×2 table, or the mean utility."""
 
 import numpy as np
 
-from causaltourney.arrays import Floats
+from causaltourney.arrays import Array, Floats, ratio
+from causaltourney.errors import Declined
 from causaltourney.model.actions import Action
-from causaltourney.model.variables import Setting
+from causaltourney.model.utility import Factor, Term, Utility
 from causaltourney.problems.data import Data
-from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.problem import Problem
 
 
-class Question(Protocol):
-    """The part of a ``Problem`` that contingency tables need."""
+def contingency(problem: Problem) -> Floats:
+    """The counts a, b, c and d, each with axes (actions), or (trials, actions) in a batch.
 
-    @property
-    def data(self) -> Data: ...
-    @property
-    def target(self) -> Setting: ...
-    @property
-    def actions(self) -> Sequence[Action]: ...
-    @property
-    def knowledge(self) -> Knowledge: ...
+    They are: cause and effect, cause only, effect only, neither. The cause is the action's
+    variable in the action's state, against all its other states. The effect is the goal's event;
+    any other goal declines the cell.
+    """
+    data, utility = problem.data, event_of(problem.goal)
+    cells = np.empty((4, len(problem.actions), *(data.trials,) * data.batched))
+    cells[2], cells[3] = utility_seen(data, utility)
+    for index, action in enumerate(problem.actions):
+        cells[0, index], cells[1, index] = utility_seen(data, utility, Factor.of(action.setting))
+        if action.variable in data.incomplete:
+            known = Factor(action.variable, (1.0,) * data.sizes[data.axis(action.variable)])
+            cells[2, index], cells[3, index] = utility_seen(data, utility, known)
+    # So far: the effect with the cause, the cause, the effect, and all rows.
+    cells[2:] -= cells[:2]
+    cells[1::2] -= cells[::2]
+    return cells.swapaxes(1, -1)
 
 
-def lever_axes(problem: Question) -> list[int]:
+def seen_values(problem: Problem, data: Data | None = None) -> Floats:
+    """The mean utility of the rows that show each action's setting, less the action's cost.
+
+    For a target, that is P(target | setting). Doing nothing is seen in every row. The axes are as
+    in ``contingency``. ``data`` stands in for the problem's.
+    """
+    data = problem.data if data is None else data
+    shown = (None if _is_idle(action) else Factor.of(action.setting) for action in problem.actions)
+    return problem.goal.net(_means(data, problem.goal.utility, list(shown)), problem.actions)
+
+
+def unseen_values(problem: Problem) -> Floats:
+    """The mean utility of the rows that show another state of each action's variable."""
+    data = problem.data
+
+    def others(action: Action) -> Factor:
+        states = range(data.sizes[data.axis(action.variable)])
+        return Factor(action.variable, tuple(float(state != action.state) for state in states))
+
+    shown = [None if _is_idle(action) else others(action) for action in problem.actions]
+    return _means(data, problem.goal.utility, shown)
+
+
+def utility_seen(data: Data, utility: Utility, where: Factor | None = None) -> tuple[Array, Array]:
+    """The total utility of the rows that ``where`` marks, or of all, and how many they are.
+
+    Each term's mean is taken over the rows that are complete in its own variables.
+    """
+    tables = [_counts(data, term.variables, where) for term in utility.terms]
+    totals = [term.total(table) for term, table in zip(utility.terms, tables, strict=True)]
+    rows = [table.sum(axis=tuple(range(data.batched, table.ndim))) for table in tables]
+    if len(rows) == 1 and not utility.constant:
+        return totals[0], rows[0]
+    fewest = np.min(rows, axis=0)
+    means = (ratio(total, count, 0) for total, count in zip(totals, rows, strict=True))
+    return sum(means, utility.constant) * fewest, fewest
+
+
+def event_of(goal: Goal) -> Utility:
+    """The utility of a goal that is an event without costs. Any other declines the cell."""
+    if not goal.is_event or goal.has_costs:
+        raise Declined(f"needs an event as its goal, without costs, and the goal is to {goal}")
+    return goal.utility
+
+
+def lever_axes(problem: Problem) -> list[int]:
     """The position of each action's variable among the columns."""
     data = problem.data
     return [data.axis(action.variable) for action in problem.actions]
 
 
-def among_causes(problem: Question, scores: Floats) -> Floats:
-    """The actions' scores, with NaN for those known not to be on a cause of the target."""
-    return np.where(problem.knowledge.causes[..., lever_axes(problem)], scores, np.nan)
+def among_causes(problem: Problem, scores: Floats) -> Floats:
+    """The actions' scores, with NaN for those known not to be on a cause of the goal."""
+    data, goal = problem.data, problem.goal.variables
+    names = [goal[0] if _is_idle(action) else action.variable for action in problem.actions]
+    causes = problem.knowledge.causes[..., [data.axis(name) for name in names]]
+    return np.where(causes | np.array([name in goal for name in names]), scores, np.nan)
 
 
-def contingency(problem: Question) -> Floats:
-    """The counts a, b, c and d, each with axes (actions), or (trials, actions) in a batch.
+def _is_idle(action: Action) -> bool:
+    return not (action.settings or action.uncertain)
 
-    They are: cause and effect, cause only, effect only, neither. The cause is the action's
-    variable in the action's state, against all its other states; likewise the effect.
-    """
-    data, target = problem.data, problem.target
-    cells = np.empty((4, len(problem.actions), *(data.trials,) * data.batched))
-    for index, action in enumerate(problem.actions):
-        counts = data.counts(action.variable, target.variable)
-        cells[0, index] = counts[..., action.state, target.state]
-        cells[1, index] = counts[..., action.state, :].sum(axis=-1)
-    totals = data.counts(target.variable)
-    cells[2] = totals[..., target.state] - cells[0]
-    cells[3] = totals.sum(axis=-1) - cells[1] - cells[2]
-    cells[1] -= cells[0]
-    return cells.swapaxes(1, -1)
+
+def _means(data: Data, utility: Utility, shown: list[Factor | None]) -> Floats:
+    totals, rows = np.empty((2, len(shown), *(data.trials,) * data.batched))
+    for index, where in enumerate(shown):
+        totals[index], rows[index] = utility_seen(data, utility, where)
+    return ratio(totals, rows).T
+
+
+def _counts(data: Data, names: tuple[str, ...], where: Factor | None) -> Array:
+    if where is None:
+        return data.counts(*names)
+    if where.variable not in names:
+        return Term((where,)).total(data.counts(*names, where.variable))
+    counts, later = data.counts(*names), len(names) - 1 - names.index(where.variable)
+    return counts * where.vector(counts.shape[-1 - later]).reshape(-1, *(1,) * later)

@@ -13,17 +13,20 @@ from causaltourney.model.variables import Setting, Variable
 
 MAX_EVENT_VARIABLES = 16
 AND = "&"
+Events = str | Setting | Iterable[str | Setting]
 _ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _RELATION = re.compile(r"(?=(=|!=|>=|<=|>|<))")
 
 
-def read_event(parts: Iterable[str | Setting], variables: Sequence[Variable]) -> Term:
+def read_event(parts: Events, variables: Sequence[Variable]) -> Term:
     """1 where an event holds. Parts on one variable are a union, and on several a conjunction."""
     named = {variable.name: variable for variable in variables}
     marks: dict[str, list[Factor]] = {}
-    for part in parts:
+    for part in [parts] if isinstance(parts, str | Setting) else parts:
         for factor in _conditions(part, named):
             marks.setdefault(factor.variable, []).append(factor)
+    if not marks:
+        raise InputError("expected an event such as VARIABLE=STATE")
     if len(marks) > MAX_EVENT_VARIABLES:
         raise TooLarge(f"an event is limited to {MAX_EVENT_VARIABLES} variables")
     return Term(tuple(_union(named[name], factors) for name, factors in marks.items()))
@@ -49,8 +52,7 @@ def _conditions(part: str | Setting, named: Mapping[str, Variable]) -> list[Fact
     if isinstance(part, Setting):
         if part.variable not in named:
             raise unknown("variable", part.variable, named)
-        if not 0 <= part.state < named[part.variable].size:
-            raise InputError(f"{part.variable} has no state with the index {part.state}")
+        named[part.variable].check(part)
         return [Factor.of(part)]
     if not isinstance(part, str):
         raise InputError(f"expected an event such as VARIABLE=STATE, got {part!r:.60}")

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Selection
-from causaltourney.errors import InputError, TooLarge, unknown
+from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.model.graphs import project, topological_order
 from causaltourney.model.mechanisms import Fold, Mechanism, Shape, Table
 from causaltourney.model.variables import BINARY, MAX_STATES, Setting, Variable, parse_setting
@@ -144,10 +144,8 @@ class Network:
             raise TooLarge(f"{len(nodes):,} variables; the limit is {MAX_VARIABLES:,}")
         check_distinct("variable", [node.name for node in nodes])
         for node in nodes:
-            try:
+            with at(f"variable {node.name}"):
                 self._check_node(node)
-            except InputError as error:
-                raise type(error)(f"variable {node.name}: {error}") from None
         self.order  # noqa: B018 - raises on a cycle
 
     def _check_node(self, node: Node) -> None:

@@ -3,6 +3,8 @@
 Recording noise moves a value, with the given probability, to another state chosen uniformly.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,14 +14,20 @@ from causaltourney.model.network import Network
 from causaltourney.model.surgery import CHOICE
 
 
+def confusion(size: int, noise: float) -> Floats:
+    """The chance of each recorded state, with axes (true state, recorded state)."""
+    if size == 1:
+        return np.ones((1, 1))
+    return np.where(np.eye(size, dtype=bool), 1 - noise, noise / (size - 1))
+
+
 def recorded_joint(network: Network, noise: float = 0.0) -> Floats:
     """The distribution of one recorded row, with axes (worlds or 1, *observed variables)."""
     table = joint(network, [variable.name for variable in network.observed])
     cells, before = trials_last(table), 1
     for size in table.shape[1:]:
         if noise and size > 1:
-            confusion = np.where(np.eye(size, dtype=bool), 1 - noise, noise / (size - 1))
-            cells = confusion @ cells.reshape(before, size, -1)
+            cells = confusion(size, noise) @ cells.reshape(before, size, -1)
         before *= size
     return trials_first(cells.reshape(*table.shape[1:], len(table)))
 
@@ -34,16 +42,21 @@ def sample_counts(table: Floats, samples: int, rng: np.random.Generator) -> Ints
 
 
 class RowSampler:
-    """Forward sampling from a network. A row depends only on its seed and its number."""
+    """Forward sampling from a network. A row depends only on its seed and its number.
 
-    def __init__(self, network: Network, noise: float = 0.0) -> None:
+    ``columns`` names the variables to record; by default, the observed ones.
+    """
+
+    def __init__(self, network: Network, noise: float = 0.0, columns: Sequence[str] = ()) -> None:
         narrow = network.narrowed
         position = {name: index for index, name in enumerate(narrow.order)}
         tables = [narrow.table(name) for name in narrow.order]
         parents = [[position[parent] for parent in narrow.parents[name]] for name in narrow.order]
         self._noise = float(noise)
         self._choice = position.get(CHOICE, -1)
-        self._columns = np.array([position[variable.name] for variable in network.observed])
+        self._columns = np.array(
+            [position[name] for name in columns or [v.name for v in network.observed]]
+        )
         self._thresholds = np.concatenate([_thresholds(table).ravel() for table in tables])
         self._layout = (
             np.array([table.shape[-1] for table in tables]),

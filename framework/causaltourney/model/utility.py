@@ -53,14 +53,14 @@ class Term:
         """The factors' variables."""
         return tuple(factor.variable for factor in self.factors)
 
-    def total(self, table: Array) -> Floats:
+    def total(self, table: Array) -> Array:
         """The sum of its values, weighted by a table whose last axes are its variables."""
         for factor in reversed(self.factors):
             if factor.setting is None:
                 table = (table * factor.vector(table.shape[-1])).sum(axis=-1)
             else:
                 table = table[..., factor.setting.state]
-        return np.asarray(self.weight * table)
+        return table if self.weight == 1 else np.asarray(self.weight * table)
 
     def mean(self, table: Array) -> Floats:
         """Like ``total``, as a share of the table's own sum; NaN where that is zero."""

@@ -42,6 +42,11 @@ class Variable:
             raise unknown(f"state of {self.name}", state, self.states)
         return Setting(self.name, self.states.index(state))
 
+    def check(self, setting: "Setting") -> None:
+        """Refuse a setting whose state this variable lacks."""
+        if not 0 <= setting.state < self.size:
+            raise InputError(f"{self.name} has no state with the index {setting.state}")
+
     def label(self, state: int) -> str:
         """The text ``NAME=STATE`` for a state's index."""
         return f"{self.name}={self.states[state]}"

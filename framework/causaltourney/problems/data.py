@@ -225,6 +225,16 @@ class Data:
         whole._meter, whole._metered = batch._meter, batch._metered
         return whole if self.batched else whole.trial(0)
 
+    def latest(self, count: int) -> "Data":
+        """Only the last ``count`` rows of each data set."""
+        rows = Patterns.join([record.sequence() for record in self.as_batch()._records])
+        recent = rows.weights * (rows.weights[:, ::-1].cumsum(axis=1)[:, ::-1] <= count)
+        first = int(recent.any(axis=0).argmax()) if recent.size else 0
+        kept = Patterns.of(rows.columns[..., first:], recent[:, first:], rows.taken[:, first:])
+        data, batch = self.alike(kept, self.actions), self.as_batch()
+        data._meter, data._metered = batch._meter, batch._metered
+        return data if self.batched else data.trial(0)
+
     def alike(self, rows: Patterns, actions: Sequence[Action]) -> "Data":
         """Other rows of the same variables, recorded under ``actions``, as a batch."""
         return Data(self.variables, [self._listed(rows)], actions)

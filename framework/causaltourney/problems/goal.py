@@ -3,14 +3,14 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from causaltourney.arrays import Floats
-from causaltourney.errors import InputError, TooLarge, at, unknown
+from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.model.actions import Action
-from causaltourney.model.events import event_label, read_amount, read_event
+from causaltourney.model.events import Events, event_label, read_amount, read_event
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
 from causaltourney.model.utility import Factor, Term, Utility
@@ -18,13 +18,16 @@ from causaltourney.model.variables import Setting, Variable
 
 MAX_UTILITIES = 1_000
 MAX_VALUE = 1e15
+NO_GOAL = "a network needs a goal; add --target VARIABLE=STATE, --maximize, --minimize or --utility"
 PROBABILITY = "probability"
 """The unit of a goal that is an event."""
+OPTIONS = {key: f"--{key}" for key in ("target", "maximize", "minimize", "utility")} | {
+    "costs": "--cost"
+}
+"""The command line's option for each argument of ``Goal``."""
 
-Events = str | Setting | Iterable[str | Setting]
 Values = Mapping[str, float] | str | Iterable[str]
 """A number for each of some names, or the same as ``NAME:VALUE`` texts."""
-Number = TypeVar("Number", float, Floats)
 
 
 class Goal:
@@ -50,7 +53,7 @@ class Goal:
     ) -> None:
         stated = {"target": target, "maximize": maximize, "minimize": minimize}
         events = {kind: parts for kind, given in stated.items() if (parts := _listed(given))}
-        self._utilities = _priced("utility", "EVENT", utility)
+        self._utilities = tuple(_summed(_priced("utility", "EVENT", utility)).items())
         self._costs = _priced("cost", "ACTION", costs)
         kinds = [*events, *(["utility"] if self._utilities else [])]
         if len(kinds) != 1:
@@ -76,6 +79,12 @@ class Goal:
             goal._read(variables)
         if self._costs and actions and not self._prices:
             goal._prices = _prices(self._costs, actions)
+        return goal
+
+    def with_costs(self, costs: Values) -> "Goal":
+        """This goal with other costs."""
+        goal = copy.copy(self)
+        goal._costs, goal._prices = _priced("cost", "ACTION", costs), {}
         return goal
 
     def renamed(self, change: Callable[[str], str]) -> "Goal":
@@ -121,6 +130,10 @@ class Goal:
             return None
         return terms[0].factors[0].setting
 
+    def simplest(self) -> "Setting | Goal":
+        """The target, if that says all that this goal does; else the goal."""
+        return self if self.minimizes else self.target or self
+
     @property
     def bounds(self) -> tuple[float, float]:
         """Numbers that the utility never falls below and never exceeds."""
@@ -146,7 +159,7 @@ class Goal:
         utility = self._utility or self.posed(network.variables).utility
         return self.net(do_values(network, utility, actions), actions)
 
-    def reported(self, values: Number) -> Number:
+    def reported(self, values: Floats) -> Floats:
         """Values in the user's own sign: for what is minimised, its amount plus the cost."""
         return float(self.is_event) - values if self.minimizes else values
 
@@ -171,15 +184,26 @@ class Goal:
         return PROBABILITY if self.is_event else self.label
 
     def stated(self) -> dict[str, Any]:
-        """The arguments that make this goal. Once it is posed, they hold only text."""
+        """The arguments that make this goal. Once it is posed, they are plain data."""
         named = {variable.name: variable for variable in self._known}
         events = [
             named[part.variable].label(part.state) if isinstance(part, Setting) and named else part
             for part in self._events
         ]
-        options = {self._kind: events or [f"{e}:{value!r}" for e, value in self._utilities]}
-        costs = tuple(self._prices.items()) or self._costs
-        return options | ({"costs": [f"{a}:{cost!r}" for a, cost in costs]} if costs else {})
+        options = {self._kind: events or dict(self._utilities)}
+        return options | (
+            {"costs": dict(self._prices) or _summed(self._costs)} if self._costs else {}
+        )
+
+    @property
+    def arguments(self) -> list[str]:
+        """The command-line words that state this goal."""
+        words = []
+        for key, given in self.stated().items():
+            for text in given:
+                value = f":{given[text]!r}".removesuffix(".0") if isinstance(given, dict) else ""
+                words += [OPTIONS[key], text + value]
+        return words
 
     def __str__(self) -> str:
         if self._utility is None:
@@ -248,6 +272,13 @@ def _priced(what: str, form: str, given: Values) -> tuple[tuple[str, float], ...
     return tuple(pairs)
 
 
+def _summed(pairs: Iterable[tuple[str, float]]) -> dict[str, float]:
+    sums: dict[str, float] = {}
+    for name, value in pairs:
+        sums[name] = sums.get(name, 0.0) + value
+    return sums
+
+
 def _prices(costs: Sequence[tuple[str, float]], actions: Sequence[Action]) -> dict[str, float]:
     """The cost of each action that has one, by its label."""
     setters: dict[str, list[str]] = {}
@@ -255,12 +286,10 @@ def _prices(costs: Sequence[tuple[str, float]], actions: Sequence[Action]) -> di
         for setting in action.settings:
             setters.setdefault(setting.variable, []).append(action.label)
     payers = setters | {action.label: [action.label] for action in actions}
-    prices: dict[str, float] = {}
+    charges = []
     for name, cost in costs:
         tidy = name if name in payers else "=".join(map(str.strip, name.split("=", 1)))
         if tidy not in payers:
-            with at("cost"):
-                raise unknown("action", name, payers)
-        for label in payers[tidy]:
-            prices[label] = prices.get(label, 0.0) + cost
-    return prices
+            raise unknown("action with a cost", name, payers)
+        charges += [(label, cost) for label in payers[tidy]]
+    return _summed(charges)

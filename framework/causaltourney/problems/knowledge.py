@@ -8,9 +8,6 @@ import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, read_only, take
 from causaltourney.errors import InputError, unknown
-from causaltourney.model.ensemble import Ensemble
-from causaltourney.model.graphs import reachable
-from causaltourney.model.network import Network
 
 Level = Literal["none", "roles", "order", "graph"]
 Edges = Iterable[tuple[str, str]]
@@ -158,31 +155,3 @@ def _marked(names: Sequence[str], target: Names) -> Bools:
     for name in set(wanted) - set(names):
         raise unknown("variable", name, names)
     return np.array([name in wanted for name in names])
-
-
-def true_knowledge(level: Level, worlds: Ensemble, target: str) -> Knowledge:
-    """Batched knowledge of the given level that is true of each world.
-
-    Below ``graph``, any pair may be confounded if any world has a hidden variable.
-    """
-    names = [variable.name for variable in worlds.observed]
-    hidden = any(node.hidden for network in worlds.networks for node in network.nodes.values())
-
-    def per_world(function: Callable[[Network], Array]) -> Array:
-        values = worlds.map(lambda network, _: function(network))
-        return values[:1] if (values == values[:1]).all() else values
-
-    if level == "none":
-        return Knowledge.from_ranks(names, target, np.zeros(len(names)), hidden)
-    if level == "order":
-        ranks = per_world(lambda network: np.array([list(map(network.order.index, names))]))
-        return Knowledge.from_ranks(names, target, ranks, hidden)
-    edges = per_world(lambda network: network.projection[0])
-    if level == "roles":
-        return Knowledge.from_roles(names, target, reachable(edges)[:, names.index(target)], hidden)
-    confounded = per_world(lambda network: network.projection[1])
-    if len(edges) > 1 or len(confounded) > 1:
-        raise InputError(
-            "knowledge=graph needs a fixed structure, but these worlds differ in theirs"
-        )
-    return Knowledge.of(names, target, edges, edges, 0, confounded)

@@ -13,13 +13,9 @@ NOTHING = "do nothing"
 def offered_actions(
     levers: Sequence[str], variables: Sequence[Variable], goal: Goal
 ) -> list[Action]:
-    """The actions of some levers, each once. By default all but the goal's variables are levers.
-
-    Where actions have costs, doing nothing is then on offer too.
-    """
+    """The actions of some levers, each once. By default all but the goal's variables are levers."""
     if not levers:
-        others = [variable for variable in variables if variable.name not in goal.variables]
-        return [*every_setting(others), *([Action(NOTHING)] if goal.has_costs else [])]
+        return list(every_setting(v for v in variables if v.name not in goal.variables))
     actions = (action for lever in levers for action in lever_actions(lever, variables, goal))
     return list(dict.fromkeys(actions))
 

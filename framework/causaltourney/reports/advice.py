@@ -7,8 +7,8 @@ from causaltourney.analysis.advice.answer import ActionEffect, Advice
 from causaltourney.analysis.advice.routes import Contradiction, Method
 from causaltourney.analysis.advice.verdict import Reason
 from causaltourney.contracts.report import Report, Section, Table
-from causaltourney.reports.numbers import MISSING, counted, fixed
 from causaltourney.shell import quote
+from causaltourney.tournament.numbers import MISSING, counted, fixed
 
 _BRIEF_ACTIONS = 6
 _BRIEF_NAMES = 5

@@ -71,7 +71,9 @@ def _graph_sections(note: ScenarioNote) -> Iterator[Section]:
     if not all(edge.always for edge in note.edges):
         yield "A ? marks a cause that acts in only some worlds."
     more = f" and {len(note.actions) - _MOST_NAMES} more" * (len(note.actions) > _MOST_NAMES)
-    yield f"Target: {note.target}. Actions: {', '.join(note.actions[:_MOST_NAMES])}{more}."
+    yield from note.recording
+    aim = f"Goal: {note.goal}" if note.goal else f"Target: {note.target}"
+    yield f"{aim}. Actions: {', '.join(note.actions[:_MOST_NAMES])}{more}."
 
 
 def _parameters(

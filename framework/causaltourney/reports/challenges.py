@@ -14,8 +14,8 @@ from causaltourney.reports.explanations import (
     mistake_table,
 )
 from causaltourney.reports.intervals import interval_data, spelled_out
-from causaltourney.reports.leaderboards import board_sections
-from causaltourney.reports.numbers import assignments, counted, fixed
+from causaltourney.tournament.leaderboards import board_sections
+from causaltourney.tournament.numbers import assignments, counted, fixed
 
 
 def challenge_report(challenge: Challenge) -> Report:
@@ -30,7 +30,7 @@ def challenge_report(challenge: Challenge) -> Report:
     sections: list[Section] = [
         f"{title}. Seed {cell.seed}; {assignments(cell.params)}.",
         lever_table(found, challenge.levers, heads),
-        lever_legend(results.description.scenarios[0].target),
+        lever_legend(challenge.goal),
         *board_sections(results, fresh, results.leaderboard),
         *failure_notes(results.failures),
         _verdict(challenge),

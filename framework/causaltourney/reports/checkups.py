@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from causaltourney.analysis.checkup.examining import Checkup, Finding, Verdict
 from causaltourney.contracts.report import Report, Section, Table
-from causaltourney.reports.numbers import counted
+from causaltourney.tournament.numbers import counted
 
 
 def checkup_report(checkup: Checkup) -> Report:

@@ -7,7 +7,7 @@ from causaltourney.analysis.compare import POWER, Comparison, Difference
 from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.report import Report, Section, Table
 from causaltourney.reports.intervals import interval_data, measure_digits, spelled_out
-from causaltourney.reports.numbers import assignments, counted, fixed, with_interval
+from causaltourney.tournament.numbers import assignments, counted, fixed, with_interval
 from causaltourney.tournament.statistics import Estimate
 
 _MOST_NAMED = 5

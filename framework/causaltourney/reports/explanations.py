@@ -9,8 +9,9 @@ from causaltourney.analysis.large_samples import UNLIMITED
 from causaltourney.analysis.mistakes import Mistake
 from causaltourney.analysis.probing import Lever
 from causaltourney.contracts.report import Command, Report, Section, Table
+from causaltourney.problems.goal import Goal
 from causaltourney.reports.intervals import interval_data, spelled_out
-from causaltourney.reports.numbers import assignments, counted, fixed, with_interval
+from causaltourney.tournament.numbers import assignments, counted, fixed, with_interval
 from causaltourney.tournament.results import FailedTrials
 
 
@@ -68,9 +69,13 @@ def lever_table(title: str, levers: Sequence[Lever], heads: Sequence[str]) -> Ta
     return Table(title, ("Action", "See", "Do", *heads), rows)
 
 
-def lever_legend(target: str) -> str:
+def lever_legend(goal: Goal) -> str:
     """What the columns of a ``lever_table`` mean."""
-    return f"See is P({target} | the action's settings are observed). Do is P({target} | do)."
+    better = "; lower is better" if goal.minimizes else ""
+    return (
+        f"See is {goal.quantity} in the rows that show the action's settings, "
+        f"and Do is that after the action{better}."
+    )
 
 
 def failure_notes(failures: Sequence[FailedTrials]) -> Iterator[Section]:
@@ -131,7 +136,7 @@ def _worst(explanation: Explanation) -> Iterator[Section]:
         title = f"Worst world {place} (trial {world.trial}): regret {regrets}"
         yield lever_table(title, world.levers, heads)
     if explanation.worst:
-        yield lever_legend(explanation.target)
+        yield lever_legend(explanation.goal)
     if explanation.worst and (replay := explanation.worst[0].replay):
         yield Command("To see the first one's mechanisms and data:", replay)
 

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.reports.exported import QUESTION, Question
+from causaltourney.model.variables import Setting
+from causaltourney.problems.goal import Goal
+from causaltourney.reports.exported import QUESTION, Header
 from causaltourney.reports.formats import spreadsheet_text
-from causaltourney.tournament.blocks import Deal, Hand, deal_trial
+from causaltourney.tournament.blocks import Batch, Block, blocks_of, locate
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.lookup import ScenarioSource, find_cell
 from causaltourney.tournament.score_sheets import COLUMNS
@@ -30,7 +32,7 @@ def export(
     settings: Mapping[str, object] | None = None,
     trials: int | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
 ) -> Cell:
     """Write CSV files into a new folder, and return the cell that they are of.
@@ -38,53 +40,57 @@ def export(
     A parameter that is not set takes its grid's last value.
     """
     cell, folder = find_cell(scenario, settings, seed, target, levers), Path(out)
-    trials, (deal, _) = cell.scenario.trials if trials is None else trials, deal_trial(cell, 0)
+    trials, (block, _) = cell.scenario.trials if trials is None else trials, locate(cell, 0)
     if trials < 1:
         raise InputError(f"trials must be at least 1, not {trials}")
-    if trials * max(cell.samples, 1) * len(deal.ensemble.observed) > MAX_VALUES:
+    if trials * max(cell.samples, 1) * len(block.world.variables) > MAX_VALUES:
         raise TooLarge(f"an export is limited to {MAX_VALUES:,} values; ask for fewer trials")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{out} already exists; choose a new or empty folder")
     try:
         (folder / "truth").mkdir(parents=True)
-        _write_question(folder, deal)
-        (folder / QUESTION).write_bytes(Question.of(cell, deal, trials).to_json())
-        _write_trials(folder, cell, deal, trials)
+        _write_question(folder, block)
+        (folder / QUESTION).write_bytes(Header.of(cell, block, trials).to_json())
+        _write_trials(folder, cell, block, trials)
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise InputError(f"{out} cannot be written: {error.strerror}") from None
     return cell
 
 
-def _write_question(folder: Path, deal: Deal) -> None:
-    target = deal.worlds.target
+def _write_question(folder: Path, block: Block) -> None:
+    goal, variables = block.goal, block.world.variables
     with _table(folder / "variables.csv", ("variable", "state", "label", "target")) as write:
         write(
-            (
-                variable.name,
-                state,
-                label,
-                int((variable.name, state) == (target.variable, target.state)),
-            )
-            for variable in deal.ensemble.observed
+            (variable.name, state, label, int(Setting(variable.name, state) == goal.target))
+            for variable in variables
             for state, label in enumerate(variable.states)
         )
-    header = ("action", "label", "variable", "state", "strength", "reliability")
+    with _table(folder / "utility.csv", ("term", "weight", "variable", "state", "factor")) as write:
+        write(
+            (number, term.weight, factor.variable, state, value)
+            for number, term in enumerate(goal.utility.terms)
+            for factor in term.factors
+            for state, value in enumerate(factor.weights)
+        )
+    header = ("action", "label", "variable", "state", "strength", "reliability", "cost")
+    costs = goal.costs(block.told).tolist()
     with _table(folder / "actions.csv", header) as write:
         write(
-            (index, action.label, *setting, action.strength, action.reliability)
-            for index, action in enumerate(deal.told)
+            (index, action.label, *setting, action.strength, action.reliability, costs[index])
+            for index, action in enumerate(block.told)
             for setting in [(s.variable, str(s.state)) for s in action.settings] or [("", "")]
         )
 
 
-def _write_trials(folder: Path, cell: Cell, first: Deal, trials: int) -> None:
+def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
     import pyarrow as pa
     from pyarrow.csv import WriteOptions, write_csv
 
-    names = [variable.name for variable in first.ensemble.observed]
+    names = [variable.name for variable in first.world.variables]
     roles = ("trial", "variable", "may_cause", "min_parents", "onset")
     edges = ("trial", "parent", "child", "possible", "required", "confounded")
+    quantity = "probability" if first.goal.is_event and not first.goal.has_costs else "value"
     with _table(folder / "data.csv", ("trial", *names)):
         pass
     with (
@@ -92,12 +98,14 @@ def _write_trials(folder: Path, cell: Cell, first: Deal, trials: int) -> None:
         _table(folder / "roles.csv", roles) as write_roles,
         _table(folder / "edges.csv", edges) as write_edges,
         _table(folder / "scores.csv", COLUMNS) as write_scores,
-        _table(folder / "truth" / "truth.csv", ("trial", "action", "probability")) as write_truth,
+        _table(folder / "truth" / "truth.csv", ("trial", "action", quantity)) as write_truth,
     ):
-        for trial, hand, position in _trials(cell, first, trials):
-            at = hand.span.start + position
-            told = hand.deal.knowledge(str(cell.params["knowledge"])).trial(at)
-            columns = hand.data.trial(position).sequence().columns[0]
+        for trial, batch, position in _trials(cell, first.size, trials):
+            at = batch.span.start + position
+            told = batch.block.knowledge(cell).trial(at)
+            states = batch.data.trial(position).sequence(incomplete=True).columns[0]
+            missing = states == np.array(batch.data.sizes)[:, None]
+            columns = [pa.array(one, mask=gaps) for one, gaps in zip(states, missing, strict=True)]
             table = pa.table([np.full(cell.samples, trial), *columns], names=["", *names])
             write_csv(table, data, WriteOptions(include_header=False))
             onsets = [""] * len(names) if told.onsets is None else told.onsets.tolist()
@@ -107,16 +115,16 @@ def _write_trials(folder: Path, cell: Cell, first: Deal, trials: int) -> None:
             pairs = np.argwhere(flags.any(axis=-1))
             write_edges((trial, names[a], names[b], *flags[a, b]) for a, b in pairs)
             write_scores((cell.key, trial, action, "") for action in range(len(first.told)))
-            write_truth((trial, *pair) for pair in enumerate(hand.deal.truth[at].tolist()))
+            truth = first.goal.reported(batch.block.truth[at])
+            write_truth((trial, *pair) for pair in enumerate(truth.tolist()))
 
 
-def _trials(cell: Cell, first: Deal, trials: int) -> Iterator[tuple[int, Hand, int]]:
-    """Each trial's number, its hand, and its position in that hand."""
-    for block in range(-(-trials // first.size)):
-        deal = Deal(cell, block, first.size) if block else first
-        for span in deal.batches(cell):
-            hand, start = Hand(cell, deal, span), deal.start + span.start
-            yield from ((start + at, hand, at) for at in range(min(hand.size, trials - start)))
+def _trials(cell: Cell, size: int, trials: int) -> Iterator[tuple[int, Batch, int]]:
+    """Each trial's number, its batch, and its position in that batch."""
+    for block, positions in blocks_of(cell, trials, size):
+        for batch in block.batches(cell, positions):
+            for position in positions[batch.span]:
+                yield block.start + position, batch, position - batch.span.start
 
 
 @contextlib.contextmanager

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from causaltourney.arrays import Array, Ints
+from causaltourney.arrays import Array
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Problem
 from causaltourney.reports.formats import spreadsheet_text
-from causaltourney.tournament.blocks import Deal
+from causaltourney.tournament.blocks import Block
 from causaltourney.tournament.cells import Cell, trial_seeds
 
 QUESTION = "question.json"
@@ -36,11 +37,12 @@ class _Action:
 
 
 @dataclass(frozen=True)
-class Question:
+class Header:
     """What all trials of an export share. ``counted`` says that their rows were drawn as counts."""
 
     variables: tuple[Variable, ...]
-    target: Setting
+    incomplete: tuple[str, ...]
+    target: Setting | dict[str, Any]
     actions: tuple[_Action, ...]
     trials: int
     samples: int
@@ -50,28 +52,31 @@ class Question:
     block_size: int
 
     @classmethod
-    def of(cls, cell: Cell, deal: Deal, trials: int) -> "Question":
-        """The question of a cell, from its first deal."""
+    def of(cls, cell: Cell, block: Block, trials: int) -> "Header":
+        """The question of a cell, from its first block."""
         actions = tuple(
             _Action(
                 *(a.label, a.settings, a.strength, a.reliability, a.additive, a.uncertain),
                 None if a.table is None else a.table.probabilities.tolist(),
             )
-            for a in deal.told
+            for a in block.told
         )
-        sizes = (trials, cell.samples, bool(deal.counts(cell)))
-        streams = (cell.seed, cell.worlds_key, deal.size)
-        return cls(deal.ensemble.observed, deal.worlds.target, actions, *sizes, *streams)
+        sizes = (trials, cell.samples, bool(block.table_cells(cell)))
+        streams = (cell.seed, cell.worlds_key, block.size)
+        goal, incomplete = block.goal, block.recorder(cell).incomplete
+        simplest = goal.simplest()
+        target = simplest if isinstance(simplest, Setting) else goal.stated()
+        return cls(block.world.variables, incomplete, target, actions, *sizes, *streams)
 
     def to_json(self) -> bytes:
         """The content of the question's file."""
-        return TypeAdapter(Question).dump_json(self, indent=1)
+        return TypeAdapter(Header).dump_json(self, indent=1)
 
 
 class Export:
     """The trials of an exported cell. ``len`` gives their number."""
 
-    def __init__(self, question: Question, rows: Ints, knowledge: Knowledge) -> None:
+    def __init__(self, question: Header, rows: Array, knowledge: Knowledge) -> None:
         self._question, self._rows, self._knowledge = question, rows, knowledge
 
     def __len__(self) -> int:
@@ -86,11 +91,14 @@ class Export:
         name = strategy if isinstance(strategy, str) else strategy.name
         streams = (question.seed, question.worlds, block, question.block_size)
         seeds = trial_seeds(*streams, "strategy", name)[position : position + 1]
-        data = Data.from_rows(question.variables, self._rows[trial][None])
+        data = Data.from_rows(
+            question.variables, self._rows[trial][None], incomplete=question.incomplete
+        )
         if question.counted:
             data = data.as_counted()
         knowledge = self._knowledge.take(slice(trial, trial + 1))
-        return Problem(data.trial(0), question.target, self._actions(), knowledge, seeds=seeds)
+        goal = question.target if isinstance(question.target, Setting) else Goal(**question.target)
+        return Problem(data.trial(0), goal, self._actions(), knowledge, seeds=seeds)
 
     def _actions(self) -> list[Action]:
         actions = []
@@ -109,7 +117,7 @@ def read_export(folder: str | os.PathLike[str]) -> Export:
 
     path = Path(folder, QUESTION)
     try:
-        question = TypeAdapter(Question).validate_json(path.read_bytes())
+        question = TypeAdapter(Header).validate_json(path.read_bytes())
         shape = (question.trials, question.samples, len(question.variables))
         path = path.with_name("data.csv")
         rows = np.stack(_columns(path, ["int64", *["uint8"] * shape[2]])[1:], -1).reshape(shape)
@@ -128,7 +136,7 @@ def read_export(folder: str | os.PathLike[str]) -> Export:
     return Export(question, rows, knowledge)
 
 
-def _edges(path: Path, question: Question) -> Array:
+def _edges(path: Path, question: Header) -> Array:
     """Which edges are possible, required and confounded: (3, trials, parent, child)."""
     axes = {spreadsheet_text(v.name): axis for axis, v in enumerate(question.variables)}
     trials, parents, children, *flags = _columns(path, ["int64", *["string"] * 2, *["bool"] * 3])

@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from causaltourney.contracts.catalog import installed
 from causaltourney.contracts.report import Command, Format, Report, Table
 from causaltourney.reports.escaping import html_text, latex_text, markdown_text, one_line
 
@@ -15,11 +14,6 @@ _LETTERS_ON_A_LINE = 72
 _SMALL_LETTERS_ON_A_LINE = 82
 _PROSE = 30
 """The letters from which a column of words may be wrapped."""
-
-
-def render(report: Report, format: str = "table") -> str:
-    """A report as text, in a built-in format or a plugin's."""
-    return installed().formats.get(format).render(report)
 
 
 def spreadsheet_text(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import math
 
-from causaltourney.reports.numbers import fixed
+from causaltourney.tournament.numbers import fixed
 from causaltourney.tournament.statistics import Estimate
 
 

@@ -7,7 +7,7 @@ from causaltourney.analysis.effects import Effects
 from causaltourney.contracts.report import Report, Section, Table
 from causaltourney.formats.networks import is_network_file
 from causaltourney.model.actions import Action
-from causaltourney.reports.numbers import MISSING, assignments, fixed
+from causaltourney.tournament.numbers import MISSING, assignments, fixed
 
 _DIGITS = 4
 
@@ -22,6 +22,7 @@ def world_name(source: str, settings: Mapping[str, str], seed: int, trial: int) 
 def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
     """Seeing beside doing, best action first. Without ``see``, doing alone."""
     columns: dict[str, Mapping[str, float | None]] = {"do": effects.do}
+    goal = effects.goal
     if see:
         columns["see"] = effects.see
     rows = [
@@ -32,11 +33,14 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
         ]
         for label, value in effects.do.items()
     ]
-    title = f"P({effects.target}) in {world}"
+    title = f"{goal.quantity[0].upper()}{goal.quantity[1:]} in {world}"
+    what, change = "the chance" if goal.is_event else "it", "change" if goal.minimizes else "gain"
     sections: list[Section] = [
-        Table(title, ["setting", *columns, "gain"], rows),
-        f"Left alone, the chance is {fixed(effects.baseline, _DIGITS)}; gain is what doing adds.",
+        Table(title, ["setting", *columns, change], rows),
+        f"Left alone, {what} is {fixed(effects.baseline, _DIGITS)}; {change} is what doing adds.",
     ]
+    if goal.simplest() is goal:
+        sections.append(f"The goal is to {goal}.")
     if see and None in effects.see.values():
         sections.append(f"A state marked {MISSING} never occurs, so it cannot be seen.")
     if hidden := [name for name, node in effects.network.nodes.items() if node.hidden]:
@@ -45,7 +49,7 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
         {"setting": label} | {kind: column[label] for kind, column in columns.items()}
         for label in effects.do
     ]
-    data = {"target": effects.target, "baseline": effects.baseline, **columns}
+    data = {"target": effects.target, "goal": str(goal), "baseline": effects.baseline, **columns}
     return Report(title, sections, data, records)
 
 

@@ -8,27 +8,27 @@ import numpy as np
 from causaltourney.analysis.replay import Attempt, Replay
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.report import Report, Section, Table
-from causaltourney.model import mechanisms
-from causaltourney.model.network import Network, Node
 from causaltourney.problems.data import Data
-from causaltourney.reports.numbers import MISSING, assignments, counted, fixed
+from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 
 _MOST_ROWS = 16
 _MOST_COLUMNS = 12
 _MOST_ACTIONS = 5
+_WORLD = ("Variable", "Parents", "Mechanism")
 
 
 def replay_report(replay: Replay) -> Report:
     """The world, the commonest rows, and the scores beside the truth."""
-    world, patterns = replay.world, _patterns(replay.data)
+    hidden, patterns = replay.scenario.hidden, _patterns(replay.data)
     title = f"{replay.cell.scenario.name}, seed {replay.cell.seed}, trial {replay.trial}"
     nodes = [
-        (name + " (hidden)" * node.hidden, ", ".join(node.parents) or MISSING, _rule(world, node))
-        for name, node in world.nodes.items()
+        (name + " (hidden)" * (name in hidden), ", ".join(parents) or MISSING, rule)
+        for name, parents, rule in replay.mechanisms
     ]
     sections: list[Section] = [
         f"{title}: {assignments(replay.cell.params)}",
-        Table("The world", ("Variable", "Parents", "Mechanism"), nodes, left=(0, 1, 2)),
+        *([Table("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
+        *replay.scenario.recording,
         _data_table(replay.data, patterns),
         *_score_sections(replay),
     ]
@@ -43,6 +43,7 @@ def replay_report(replay: Replay) -> Report:
         "variables": replay.data.names,
         "data": [{"states": states, "count": count} for states, count in patterns],
         "target": replay.target,
+        "goal": str(replay.goal),
         "truth": truth,
         "strategies": attempts,
     }
@@ -54,53 +55,40 @@ def replay_report(replay: Replay) -> Report:
     return Report(title, sections, data, records)
 
 
-def _rule(world: Network, node: Node) -> str:
-    def numbers(values: Any) -> str:
-        flat = np.ravel(values)
-        return " ".join(f"{v:.2f}" for v in flat[:_MOST_ROWS]) + " ..." * (len(flat) > _MOST_ROWS)
-
-    match node.mechanism:
-        case mechanisms.NoisyOr(strengths, leak, preventive):
-            blocks = ", ".join(node.parents[at] for at in preventive)
-            return f"noisy-OR {numbers(strengths)}, leak {numbers(leak)}" + (
-                f", prevented by {blocks}" if blocks else ""
-            )
-        case mechanisms.Logistic(weights, bias):
-            return f"logistic {numbers(weights)}, bias {numbers(bias)}"
-        case mechanisms.Gate(kind):
-            return kind.upper()
-    table = world.table(node.name)
-    binary = len(node.states) == 2
-    return f"P({node.states[1]}) {numbers(table[..., 1])}" if binary else f"table {numbers(table)}"
-
-
-def _patterns(data: Data) -> list[tuple[list[str], int]]:
-    """Each distinct row, as labels, with its count; the commonest first."""
-    patterns = data.patterns()
+def _patterns(data: Data) -> list[tuple[list[str | None], int]]:
+    """Each distinct row, as labels or None, with its count; the commonest first."""
+    patterns = data.patterns(incomplete=True)
     rows, which = np.unique(patterns.columns[0].T, axis=0, return_inverse=True)
     counts = np.bincount(which, patterns.weights[0]).astype(int)
     return [
         (
-            [v.states[state] for v, state in zip(data.variables, rows[at], strict=True)],
+            [(*v.states, None)[state] for v, state in zip(data.variables, rows[at], strict=True)],
             int(counts[at]),
         )
         for at in np.argsort(-counts, kind="stable")
     ]
 
 
-def _data_table(data: Data, patterns: list[tuple[list[str], int]]) -> Table:
+def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Table:
     title = f"The data: {counted(data.samples, 'row')}"
     if len(data.names) > _MOST_COLUMNS:
         tallies = ((v, zip(v.states, data.counts(v.name), strict=True)) for v in data.variables)
         rows = [(v.name, ", ".join(f"{s}: {n}" for s, n in pairs)) for v, pairs in tallies]
         return Table(title, ("Variable", "Counts"), rows, left=(0, 1))
     title += f", the {_MOST_ROWS} commonest kinds" * (len(patterns) > _MOST_ROWS)
-    shown = [(*states, f"{count:,}") for states, count in patterns[:_MOST_ROWS]]
+    shown = [
+        (*("(missing)" if state is None else state for state in states), f"{count:,}")
+        for states, count in patterns[:_MOST_ROWS]
+    ]
     return Table(title, (*data.names, "Count"), shown, left=())
 
 
 def _score_sections(replay: Replay) -> list[Section]:
-    shown = sorted(np.argsort(-replay.truth, kind="stable")[:_MOST_ACTIONS])
+    shown = sorted(
+        np.argsort(replay.truth * (1 if replay.goal.minimizes else -1), kind="stable")[
+            :_MOST_ACTIONS
+        ]
+    )
     rows, notes = [("the truth", *(f"{replay.truth[at]:.4f} " for at in shown), "")], []
     for attempt in replay.attempts:
         if attempt.scores is None or attempt.shares is None:
@@ -114,7 +102,7 @@ def _score_sections(replay: Replay) -> list[Section]:
         ].sum() == 0:
             notes.append(f"{attempt.strategy} chose {replay.actions[choice]}.")
     some = f", for the {_MOST_ACTIONS} best actions" * (len(replay.actions) > _MOST_ACTIONS)
-    title = f"P({replay.target} | do) and the scores{some}; * marks the choice"
+    title = f"The true {replay.goal.quantity} and the scores{some}; * marks the choice"
     return [Table(title, ("", *(replay.actions[at] for at in shown), "Regret"), rows), *notes]
 
 

@@ -1,66 +1,78 @@
-"""Drawing a block's worlds and truth, and dealing the problems that strategies see."""
+"""A block's worlds and truth, and the batches of data that strategies see."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast, get_args
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Columns, Floats, Ints, Seeds
+from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 from causaltourney.contracts.catalog import scenario_code
 from causaltourney.contracts.scenario import Draw, Worlds
-from causaltourney.errors import InputError, TooLarge
-from causaltourney.model.actions import Action
-from causaltourney.model.ensemble import Ensemble
-from causaltourney.model.inference import do_values, product
-from causaltourney.model.network import Network
-from causaltourney.model.sampling import RowSampler, recorded_joint, sample_counts
-from causaltourney.model.surgery import augment
+from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.problems.data import Data
-from causaltourney.problems.knowledge import Knowledge, Level, true_knowledge
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.knowledge import Knowledge, Level
 from causaltourney.problems.meter import Meter
 from causaltourney.problems.problem import Laboratory, Problem
-from causaltourney.problems.records import MAX_ROW_VALUES, Counted, Listed, Patterns, Record
+from causaltourney.problems.records import MAX_ROW_VALUES
 from causaltourney.tournament.cells import Cell, trial_seeds
-from causaltourney.tournament.outcomes import Baselines
+from causaltourney.tournament.outcomes import TRUTH_ERROR, Baselines
 from causaltourney.tournament.scoring import action_regrets, choice_shares, judge
+from causaltourney.worlds.networks import as_world
+from causaltourney.worlds.recording import Recorder
+from causaltourney.worlds.world import Truth
 
 MAX_ACTIONS = 10_000
 _PREVIEW = 20
 _BATCH_BYTES = 2**25
+_MOST_BYTES = 2**30
 
 
-class Deal:
-    """Some worlds of a cell, and all that follows from them alone."""
+class Block:
+    """The worlds of ``size`` trials of a cell, and all that follows from them alone.
 
-    def __init__(self, cell: Cell, block: int, size: int) -> None:
-        self.block, self.size, self.start = block, size, block * size
-        self._name, self._streams = cell.scenario.name, (cell.seed, cell.worlds_key, block, size)
+    ``drawn`` is the scenario's answer. ``actions`` are as they really are, and ``told`` as
+    strategies know them.
+    """
+
+    def __init__(self, cell: Cell, number: int, size: int) -> None:
+        self.number, self.size, self.start = number, size, number * size
+        self._name, self._streams = cell.scenario.name, (cell.seed, cell.worlds_key, number, size)
         self._seeds: dict[tuple[str, ...], Seeds] = {}
         self._knowledge: dict[str, Knowledge] = {}
-        self._joint: dict[tuple[float, int, int], Floats] = {}
         with scenario_code(self._name):
-            draw = Draw(cell.generator(block, "worlds"), size, self.start)
-            self.worlds = cell.scenario.function(draw, **cell.world_params)
-            if not isinstance(self.worlds, Worlds):
-                raise InputError(f"it must return Worlds, not {type(self.worlds).__name__}")
-            self.ensemble = Ensemble.of(self.worlds.network, size)
-            self.told = tuple(action.told() for action in self.worlds.actions)
-            _check(self.worlds, self.ensemble)
+            draw = Draw(cell.generator(number, "worlds"), size, self.start)
+            self.drawn = drawn = cell.scenario.function(draw, **cell.world_params)
+            if not isinstance(drawn, Worlds):
+                raise InputError(f"it must return Worlds, not {type(drawn).__name__}")
+            self.world = world = as_world(drawn.network, size)
+            self.earlier = drawn.change and as_world(drawn.change.before, size)
+            self.actions = tuple(drawn.actions)
+            self.told = tuple(action.told() for action in self.actions)
+            self.goal = Goal.of(drawn.target).posed((*world.variables, *world.hidden), self.actions)
+            self._recorder = drawn.recording.recorder(world.variables, world.hidden)
+            self._check()
 
     @cached_property
     def truth(self) -> Floats:
-        """P(target | do(action)), with axes (worlds, actions)."""
-        with scenario_code(self._name):
-            return self.ensemble.map(
-                lambda network, at: do_values(network, self.worlds.target, self.actions(at))
-            )
+        """Each action's expected utility less its cost, with axes (worlds, actions)."""
+        return self._spread(self.goal.net(self._truth.values, self.actions))
 
     @cached_property
-    def graph(self) -> Bools:
-        """The true edges among observed variables, with axes (worlds, parent, child)."""
-        return self.ensemble.map(lambda network, _: network.projection[0])
+    def diagnostics(self) -> dict[str, Floats]:
+        """The scenario's numbers for each world, with the truth's largest standard error if any."""
+        found = {name: np.asarray(values, float) for name, values in self.drawn.diagnostics.items()}
+        if self._truth.errors.any():
+            found[TRUTH_ERROR] = self._spread(self._truth.errors).max(axis=1)
+        return found
+
+    @cached_property
+    def graph(self) -> Bools | None:
+        """The true edges among recorded variables, with axes (worlds, parent, child)."""
+        structure = self.world.structure
+        return None if structure is None else self._spread(structure.projection[0])
 
     @cached_property
     def regrets(self) -> Floats:
@@ -73,69 +85,132 @@ class Deal:
         accuracy, regret = judge(choice_shares(np.zeros_like(self.regrets)), self.regrets)
         return Baselines(accuracy, regret, self.regrets.max(axis=1))
 
+    @property
+    def recording(self) -> list[str]:
+        """The scenario's recording, in sentences."""
+        return self._recorder.sentences((*self.world.variables, *self.world.hidden))
+
     def seeds(self, *purpose: str) -> Seeds:
         """A seed for each world."""
         if purpose not in self._seeds:
             self._seeds[purpose] = trial_seeds(*self._streams, *purpose)
         return self._seeds[purpose]
 
-    def actions(self, worlds: Ints) -> list[Action]:
-        """The actions as they really are in some of the worlds."""
-        return [action.take(worlds) for action in self.worlds.actions]
-
-    def knowledge(self, level: str) -> Knowledge:
-        """What strategies are told at a level, or at the scenario's own."""
+    def knowledge(self, cell: Cell) -> Knowledge:
+        """What strategies are told in a cell."""
+        level = str(cell.params["knowledge"])
         if level not in self._knowledge:
-            told = self.worlds.knowledge if level == "own" else cast(Level, level)
+            told = self.drawn.knowledge if level == "own" else cast(Level, level)
             with scenario_code(self._name):
                 if isinstance(told, str):
-                    told = true_knowledge(told, self.ensemble, self.worlds.target.variable)
-                if self.worlds.onsets is not None and level != "none":
-                    told = replace(told, onsets=self.worlds.onsets)
+                    told = self._true_knowledge(told)
+                if self.drawn.onsets is not None and level != "none":
+                    told = replace(told, onsets=self.drawn.onsets)
                 self._knowledge[level] = told.spread(self.size)
         return self._knowledge[level]
 
-    def joint(self, noise: float, span: slice) -> Floats:
-        """The distribution of a recorded row, with axes (worlds, *variables)."""
-        key = (noise, span.start, span.stop)
-        if key not in self._joint:
-            worlds = self.ensemble.take(span)
-            table = worlds.map(lambda network, _: recorded_joint(network, noise))
-            self._joint = {key: np.ascontiguousarray(table)}
-        return self._joint[key]
+    def recorder(self, cell: Cell) -> Recorder:
+        """What happens to the rows in a cell."""
+        return replace(self._recorder, noise=cell.noise, missing=cell.missing)
+
+    def table_cells(self, cell: Cell) -> int:
+        """The size of the table in which a cell's data is drawn, or zero if it is drawn as rows."""
+        return 0 if self.earlier else self.world.table_cells(cell.samples, self.recorder(cell))
 
     def check_feasible(self, cell: Cell) -> None:
         """Refuse, before any work, a cell that cannot be played."""
-        self.knowledge(str(cell.params["knowledge"]))
+        self.knowledge(cell)
         with scenario_code(self._name):
             if "truth" not in vars(self):
-                product(self.ensemble.networks[0], [self.worlds.target])
-            width = len(self.ensemble.observed)
-            if (cell.budget + (0 if self.counts(cell) else cell.samples)) * width > MAX_ROW_VALUES:
-                raise TooLarge(
-                    f"rows of {width} variables are limited to {MAX_ROW_VALUES // width:,}"
-                )
+                self.world.check(self.goal.utility)
+            most = MAX_ROW_VALUES // (width := len(self.world.variables))
+            if not self.table_cells(cell) and cell.samples:
+                most = min(most, _MOST_BYTES * cell.samples // self._footprint(cell))
+            if cell.budget + (0 if self.table_cells(cell) else cell.samples) > most:
+                raise TooLarge(f"rows of {width} variables are limited to {most:,}")
 
-    def counts(self, cell: Cell) -> int:
-        """The cells of the joint table if data is drawn as counts, which is cheaper; else zero."""
-        cells = math.prod(variable.size for variable in self.ensemble.observed)
-        worthwhile = min(2**20, max(256, cell.samples * len(self.ensemble.observed) // 8))
-        return cells if cells <= worthwhile else 0
+    def batches(self, cell: Cell, trials: range) -> Iterator["Batch"]:
+        """The batches that hold some of the block's trials, given by their positions."""
+        width = len(self.world.variables)
+        each = self._footprint(cell) + cell.budget * (width + 16) + width**2
+        step = max(1, _BATCH_BYTES // each)
+        for start in range(trials.start // step * step, trials.stop, step):
+            yield Batch(cell, self, slice(start, min(start + step, self.size)))
 
-    def batches(self, cell: Cell) -> list[slice]:
-        """The runs of trials whose data is held at one time."""
-        width = len(self.ensemble.observed)
-        footprint = 32 * self.counts(cell) or cell.samples * width
-        step = max(1, _BATCH_BYTES // (footprint + cell.budget * (width + 16) + width**2))
-        return [slice(at, min(at + step, self.size)) for at in range(0, self.size, step)]
+    def alone(self, cell: Cell, position: int) -> Worlds:
+        """One world of networks, with what strategies are told of it in a cell."""
+        at, change = np.array([position]), self.drawn.change
+        if change and self.earlier:
+            change = replace(change, before=self.earlier.network(position))
+        return Worlds(
+            self.world.network(position),
+            self.goal,
+            [action.take(at) for action in self.actions],
+            self.knowledge(cell).take(at),
+            recording=self.drawn.recording,
+            change=change,
+        )
+
+    @cached_property
+    def _truth(self) -> Truth:
+        with scenario_code(self._name):
+            found = self.world.values(self.goal.utility, self.actions)
+            truth = found if isinstance(found, Truth) else Truth(found, np.zeros((1, 1)))
+            shapes = (1, len(self.actions)), (self.size, len(self.actions))
+            if np.shape(truth.values) not in shapes or not np.isfinite(truth.values).all():
+                raise InputError("its values must be finite, with the axes (worlds or 1, actions)")
+            return truth
+
+    def _footprint(self, cell: Cell) -> int:
+        blending = 32 * cell.samples * len(self.world.variables) if self.earlier else 0
+        return self.world.footprint(cell.samples, self.recorder(cell)) + blending
+
+    def _spread(self, values: Array) -> Array:
+        shape = (self.size, *values.shape[1:])
+        return values if values.shape == shape else np.broadcast_to(values, shape)
+
+    def _true_knowledge(self, level: Level) -> Knowledge:
+        structure, goal = self.world.structure, self.goal.variables
+        if structure is not None:
+            return structure.knowledge(level, goal, self._recorder.marks)
+        if level != "none":
+            raise InputError(f"its worlds offer no graph, so its knowledge is none, not {level}")
+        names = [variable.name for variable in self.world.variables]
+        return Knowledge.from_ranks(names, goal, np.zeros(len(names)), bool(self.world.hidden))
+
+    def _check(self) -> None:
+        world, knowledge, labels = self.world, self.drawn.knowledge, {a.label for a in self.actions}
+        if not 0 < len(labels) == len(self.actions) <= MAX_ACTIONS:
+            raise InputError(f"it needs from 1 to {MAX_ACTIONS:,} actions, with different labels")
+        known = {variable.name: variable for variable in (*world.variables, *world.hidden)}
+        for setting in (setting for action in self.actions for setting in action.settings):
+            if setting.variable not in known:
+                raise unknown("variable", setting.variable, known)
+            known[setting.variable].check(setting)
+        names = tuple(variable.name for variable in world.variables)
+        named = {*self.goal.variables, *(s.variable for a in self.told for s in a.settings)}
+        for name in sorted(named - set(names)):
+            raise InputError(f"{name} is hidden, so it is no target and no known lever")
+        if self.earlier and self.earlier.variables != world.variables:
+            raise InputError("its worlds must record the same variables before and after a change")
+        if isinstance(knowledge, Knowledge):
+            if knowledge.names != names:
+                listed = ", ".join(names)
+                raise InputError(f"its knowledge must list the observed variables: {listed}")
+        elif knowledge not in get_args(Level):
+            levels = ", ".join(get_args(Level))
+            raise InputError(f"its knowledge must be Knowledge or one of {levels}")
+        for name, values in self.drawn.diagnostics.items():
+            if np.shape(values) != (self.size,):
+                raise InputError(f"its diagnostic {name} needs one number for each world")
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
-    """The data of one batch of a deal, in one cell. ``span`` is its trials within the block."""
+class Batch:
+    """The trials of a block whose data is held at one time. ``span`` is their positions in it."""
 
     cell: Cell
-    deal: Deal
+    block: Block
     span: slice
 
     @property
@@ -146,30 +221,25 @@ class Hand:
     @cached_property
     def data(self) -> Data:
         """The observed rows."""
-        cell, variables = self.cell, self.deal.ensemble.observed
-        rng = cell.generator(self.deal.block, "data", cell.samples, cell.noise, self.span.start)
-        seeds = rng.bit_generator.random_raw(self.size)
-        record: Record
-        if self.deal.counts(cell):
-            table = self.deal.joint(cell.noise, self.span)
-            record = Counted(sample_counts(table, cell.samples, rng), seeds)
-        else:
-            columns = self.deal.ensemble.take(self.span).map(
-                lambda network, at: RowSampler(network, cell.noise).draw(seeds[at], cell.samples)
-            )
-            record = Listed(tuple(variable.size for variable in variables), Patterns.of(columns))
-        return Data(variables, [record])
+        cell, block = self.cell, self.block
+        rng = cell.generator(block.number, "data", cell.samples, cell.noise, self.span.start)
+        request = (self.span, cell.samples, block.recorder(cell), rng)
+        with scenario_code(cell.scenario.name):
+            data = block.world.observe(*request)
+            if block.drawn.change and block.earlier:
+                return block.drawn.change.blend(block.earlier.observe(*request), data, rng)
+            return data
 
     def prepare(self) -> None:
         """Do the work that all strategies share, so that it is on no strategy's clock."""
         self.data  # noqa: B018
         if self.cell.budget:
-            self._bench  # noqa: B018
+            self._laboratory  # noqa: B018
 
     def problem(
         self, strategy: str, start: int = 0, stop: int | None = None, meter: Meter | None = None
     ) -> Problem:
-        """A fresh batched problem for the named strategy, over some trials of this hand.
+        """A fresh batched problem for the named strategy, over some trials of this batch.
 
         Its data has counted nothing yet, so no strategy gains time from another's requests.
         """
@@ -178,10 +248,10 @@ class Hand:
         data = self.data.take(slice(start, stop))
         return Problem(
             data.metered(meter) if meter else data,
-            self.deal.worlds.target,
-            self.deal.told,
-            self.deal.knowledge(str(self.cell.params["knowledge"])).take(span),
-            seeds=self.deal.seeds("strategy", strategy)[span],
+            self.block.goal,
+            self.block.told,
+            self.block.knowledge(self.cell).take(span),
+            seeds=self.block.seeds("strategy", strategy)[span],
             budget=self.cell.budget,
             laboratory=self.laboratory(span.start) if self.cell.budget else None,
         )
@@ -189,80 +259,35 @@ class Hand:
     def laboratory(self, offset: int) -> Laboratory:
         """Experiments for the block's trials from ``offset`` on, without a way to their worlds."""
 
-        def record(trials: Ints, actions: Ints, first: Ints, rows: int) -> Columns:
-            return self._bench.record(trials + offset, actions, first, rows)
+        def record(trials: Ints, actions: Ints, first: Ints, rows: int) -> Array:
+            return self._laboratory(trials + offset, actions, first, rows)
 
         return record
 
     @cached_property
-    def _bench(self) -> "_Bench":
-        return _Bench(self.deal, self.span, self.cell.noise)
+    def _laboratory(self) -> Laboratory:
+        block, recorder = self.block, self.block.recorder(self.cell)
+        with scenario_code(self.cell.scenario.name):
+            seeds = block.seeds("experiments")
+            return block.world.laboratory(self.span, block.actions, recorder, seeds)
 
 
-class _Bench:
-    """Experiments on a deal's worlds. Row k of a trial under an action is always the same."""
-
-    def __init__(self, deal: Deal, span: slice, noise: float) -> None:
-        self._deal, self._seeds = deal, deal.seeds("experiments")
-        self._samplers: dict[int, RowSampler] = {}
-        self._group, self._rank = np.empty((2, deal.size), np.int64)
-        for group, (_, at) in enumerate(deal.ensemble.groups):
-            self._group[at], self._rank[at] = group, np.arange(len(at))
-        for group in np.unique(self._group[span]).tolist():
-            network, at = deal.ensemble.groups[group]
-            self._samplers[group] = RowSampler(augment(network, deal.actions(at)), noise)
-
-    def record(self, trials: Ints, actions: Ints, first: Ints, rows: int) -> Columns:
-        columns = np.empty((len(trials), len(self._deal.ensemble.observed), rows), np.uint8)
-        groups = self._group[trials]
-        for group in np.unique(groups).tolist():
-            some = np.flatnonzero(groups == group)
-            seeds, worlds = self._seeds[trials[some]], self._rank[trials[some]]
-            draw = self._samplers[group].draw
-            columns[some] = draw(seeds, rows, worlds, first[some], actions[some] + 1)
-        return columns
-
-
-def preview(cell: Cell) -> Deal:
+def preview(cell: Cell) -> Block:
     """A few worlds, to describe and to check a cell by. They belong to no trial."""
-    return Deal(cell, 0, _PREVIEW)
+    return Block(cell, 0, _PREVIEW)
 
 
-def block_size(sample: Deal) -> int:
-    """The trials in a block: fewer where worlds are large or each has a graph of its own."""
-    width = len(sample.ensemble.observed)
-    if width > 20:
-        return 20
-    return 100 if width > 10 or len(sample.ensemble.networks) > _PREVIEW // 2 else 1000
-
-
-def deal_trial(cell: Cell, trial: int) -> tuple[Deal, int]:
-    """The deal that holds a trial of a run, and the trial's position in it."""
+def locate(cell: Cell, trial: int) -> tuple[Block, int]:
+    """The block that holds a trial of a run, and the trial's position in it."""
     if not 0 <= trial < 2**40:
         raise InputError(f"trials are numbered from 0 to 2^40, not {trial}")
     sample = preview(cell)
     sample.check_feasible(cell)
-    block, position = divmod(trial, size := block_size(sample))
-    return Deal(cell, block, size), position
+    number, position = divmod(trial, size := sample.world.block_size)
+    return Block(cell, number, size), position
 
 
-def _check(worlds: Worlds, ensemble: Ensemble) -> None:
-    network: Network = ensemble.networks[0]
-    labels = [action.label for action in worlds.actions]
-    if not 0 < len(labels) <= MAX_ACTIONS or len(set(labels)) < len(labels):
-        raise InputError(f"it needs from 1 to {MAX_ACTIONS:,} actions, with different labels")
-    for setting in [worlds.target, *(s for action in worlds.actions for s in action.settings)]:
-        if not 0 <= setting.state < len(network[setting.variable].states):
-            raise InputError(f"{setting.variable} has no state with the index {setting.state}")
-    for setting in [worlds.target, *(s for a in worlds.actions for s in a.told().settings)]:
-        if network[setting.variable].hidden:
-            raise InputError(f"{setting.variable} is hidden, so it is no target and no known lever")
-    names = tuple(variable.name for variable in ensemble.observed)
-    if isinstance(worlds.knowledge, Knowledge):
-        if worlds.knowledge.names != names:
-            raise InputError(f"its knowledge must list the observed variables: {', '.join(names)}")
-    elif worlds.knowledge not in get_args(Level):
-        raise InputError(f"its knowledge must be Knowledge or one of {', '.join(get_args(Level))}")
-    for name, values in worlds.diagnostics.items():
-        if np.shape(values) != (len(ensemble),):
-            raise InputError(f"its diagnostic {name} needs one number for each world")
+def blocks_of(cell: Cell, trials: int, size: int) -> Iterator[tuple[Block, range]]:
+    """The blocks of ``size`` behind a cell's first trials, each with the positions that count."""
+    for number, start in enumerate(range(0, trials, size)):
+        yield Block(cell, number, size), range(min(size, trials - start))

@@ -41,6 +41,16 @@ class Cell:
         return float(self.params["noise"])
 
     @property
+    def missing(self) -> float:
+        """The chance that a value is not recorded."""
+        return 0.0 if "missing" in self.scenario.parameters else float(self.params["missing"])
+
+    @property
+    def common_params(self) -> dict[str, Value]:
+        """The values of the parameters that every scenario has."""
+        return {name: self.params[name] for name in COMMON} | {"missing": self.missing}
+
+    @property
     def budget(self) -> int:
         """The experimental rows that a strategy may spend."""
         return int(self.params["budget"])
@@ -60,7 +70,9 @@ class Cell:
     @cached_property
     def key(self) -> str:
         """A short name for this cell with this seed, the same in every run."""
-        identity = [self.worlds_key, self.scenario.digest, self.seed, *map(self.params.get, COMMON)]
+        # Score sheets hold these names, so a cell without missing values does not mention them.
+        common = [v for name, v in self.common_params.items() if v or name != "missing"]
+        identity = [self.worlds_key, self.scenario.digest, self.seed, *common]
         return "cell-" + hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:10]
 
     def generator(self, block: int, *purpose: object) -> np.random.Generator:

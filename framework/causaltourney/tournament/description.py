@@ -7,9 +7,9 @@ import numpy as np
 from causaltourney.contracts.parameters import Value, set_arguments
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.problems.goal import PROBABILITY
 from causaltourney.shell import command_line
-from causaltourney.tournament.blocks import Deal
-from causaltourney.tournament.score_sheets import ScoreSheet
+from causaltourney.tournament.blocks import Block
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,11 @@ class Edge:
 
 @dataclass(frozen=True)
 class ScenarioNote:
-    """A scenario, with the graph, target and actions of one of its cells."""
+    """A scenario, with the graph, target and actions of one of its cells.
+
+    ``goal`` is in words, where it is more than to raise the chance of ``target``. ``outcomes`` are
+    its variables. ``recording`` has a sentence for each way in which rows differ from the world.
+    """
 
     name: str
     story: str
@@ -35,29 +39,37 @@ class ScenarioNote:
     edges: tuple[Edge, ...]
     target: str
     actions: tuple[str, ...]
+    goal: str = ""
+    unit: str = PROBABILITY
+    outcomes: tuple[str, ...] = ()
+    recording: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, scenario: Scenario, sample: Deal) -> "ScenarioNote":
+    def of(cls, scenario: Scenario, sample: Block) -> "ScenarioNote":
         """Describe a scenario from a sample of its worlds."""
-        networks = [network for network, _ in sample.ensemble.groups]
-        seen: dict[tuple[str, str], list[bool]] = {}
-        for network in networks:
-            names = list(network.nodes)
-            for parent, child in np.argwhere(network.edges.any(axis=0)):
-                always = bool(network.edges[:, parent, child].all())
-                seen.setdefault((names[parent], names[child]), []).append(always)
-        nodes = {name: node for network in networks for name, node in network.nodes.items()}
+        world, goal, change = sample.world, sample.goal, sample.drawn.change
+        recorded = [variable.name for variable in world.variables]
+        names, edges = (*recorded, *(variable.name for variable in world.hidden)), []
+        if structure := world.structure:
+            names, always = structure.names, structure.edges.min(axis=0)
+            pairs = np.argwhere(structure.edges.any(axis=0))
+            edges = [Edge(names[a], names[b], bool(always[a, b])) for a, b in pairs]
+        hidden = set(names) - set(recorded)
         return cls(
             scenario.name,
             scenario.story,
             scenario.citation,
             scenario.origin,
             scenario.arguments,
-            tuple(nodes),
-            tuple(name for name, node in nodes.items() if node.hidden),
-            tuple(Edge(*pair, sum(always) == len(networks)) for pair, always in seen.items()),
-            networks[0].label(sample.worlds.target),
+            names,
+            tuple(name for name in names if name in hidden),
+            tuple(edges),
+            goal.label,
             tuple(action.label for action in sample.told),
+            str(goal) if goal.simplest() is goal else "",
+            goal.unit,
+            goal.variables,
+            (*sample.recording, *([str(change)] if change else [])),
         )
 
 
@@ -85,10 +97,7 @@ class StrategyNote:
     @classmethod
     def of(cls, entrant: Strategy) -> "StrategyNote":
         """Describe an entrant."""
-        qualify = entrant.qualified or entrant.origin.lower().endswith(".py")
-        words = ["--strategy", f"{entrant.origin}:{entrant.name}" if qualify else entrant.name]
-        words = ["--strategy", entrant.origin] if isinstance(entrant, ScoreSheet) else words
-        words += set_arguments(entrant.settings, f"{entrant.name}.")
+        words = ["--strategy", entrant.source, *set_arguments(entrant.settings, f"{entrant.name}.")]
         arguments = tuple(words) if entrant.origin else ()
         return cls(entrant.label, entrant.description, entrant.citation, entrant.origin, arguments)
 

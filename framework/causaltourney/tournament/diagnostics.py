@@ -7,23 +7,23 @@ import numpy as np
 from causaltourney.arrays import Array, Ints, Selection, unmasked
 from causaltourney.contracts.strategy import Decision
 from causaltourney.model.graphs import hamming_distance
-from causaltourney.tournament.blocks import Deal
+from causaltourney.tournament.blocks import Block
 
 
 def measure(
     decision: Decision,
     rows: slice,
-    deal: Deal,
+    block: Block,
     trials: Selection,
     spent: Ints | None,
     keep: bool,
 ) -> dict[str, Array]:
-    """Diagnostics by name, for the decision's ``rows``, which are ``trials`` of the deal.
+    """Diagnostics by name, for the decision's ``rows``, which are ``trials`` of the block.
 
     Numbers come as floats. Texts and arrays come as objects, and only with ``keep``. ``spent`` is
     the experimental rows, with axes (trials, actions).
     """
-    truth = deal.truth[trials]
+    truth = block.truth[trials]
     count, found = len(truth), {}
     for name, given in decision.diagnostics.items():
         values = _as_array(unmasked(given))[rows]
@@ -31,14 +31,18 @@ def measure(
             found[str(name)] = values.astype(float)
         elif keep:
             found[str(name)] = np.fromiter(values, object, count)
-        if name == "graph" and values.shape[1:] == deal.graph.shape[1:]:
-            found["hamming_distance"] = hamming_distance(values > 0.5, deal.graph[trials]) * 1.0
+        if (
+            name == "graph"
+            and block.graph is not None
+            and values.shape[1:] == block.graph.shape[1:]
+        ):
+            found["hamming_distance"] = hamming_distance(values > 0.5, block.graph[trials]) * 1.0
             found.setdefault("recovered", (found["hamming_distance"] == 0) * 1.0)
     if decision.estimates is not None:
         found["estimate_error"] = np.abs(decision.estimates[rows] - truth).mean(axis=1)
     if spent is not None:
         found["rows_spent"] = spent.sum(axis=1) * 1.0
-        found["experiment_regret"] = (spent * deal.regrets[trials]).sum(axis=1)
+        found["experiment_regret"] = (spent * block.regrets[trials]).sum(axis=1)
     return found
 
 

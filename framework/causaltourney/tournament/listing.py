@@ -9,6 +9,7 @@ from causaltourney.contracts.parameters import Parameter, Value
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, unknown
+from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import one_cell
 from causaltourney.tournament.description import ScenarioNote
@@ -55,7 +56,7 @@ def available() -> list[Listing]:
 
 
 def profiles(
-    name: str, settings: Mapping[str, object] | None = None, target: str | None = None
+    name: str, settings: Mapping[str, object] | None = None, target: str | Goal | None = None
 ) -> list[Profile]:
     """The strategies and scenarios that have this name, or that are in this file."""
     file = Path(name).suffix.lower()

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from causaltourney.contracts.catalog import from_file, installed, loaded, qualified_name
-from causaltourney.contracts.scenario import Scenario
+from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy, Tag, strategy
-from causaltourney.errors import InputError, unknown
+from causaltourney.errors import InputError, at, unknown
 from causaltourney.formats.network_scenario import network_scenario
 from causaltourney.formats.networks import is_network_file, read_network
 from causaltourney.model.network import Network
-from causaltourney.tournament.blocks import deal_trial
+from causaltourney.problems.goal import Goal
+from causaltourney.tournament.blocks import locate
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.score_sheets import SHEETS, read_score_sheet
 
@@ -31,13 +32,13 @@ def listed(sources: Any) -> list[Any]:
 
 def find_scenarios(
     sources: ScenarioSource | Iterable[ScenarioSource],
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
 ) -> list[Scenario]:
     """The scenarios that names, tags, ``all``, files and objects stand for."""
     sources = list(dict.fromkeys(listed(sources)))
-    if (target or levers) and not any(map(_is_network, sources)):
-        raise InputError("--target and --lever apply to network files; a scenario has its own")
+    if (target or levers) and not any(map(is_network, sources)):
+        raise InputError("a goal and --lever apply to network files; a scenario has its own")
     found: dict[str, Scenario] = {}
     for source in sources:
         for scenario in _scenarios(source, target, listed(levers)):
@@ -52,7 +53,7 @@ def find_scenarios(
 
 def is_suite(source: ScenarioSource) -> bool:
     """Whether a source can only be ``all`` or a tag: it is no file, and no scenario's name."""
-    if not isinstance(source, str) or Path(source).suffix or ":" in source or _is_network(source):
+    if not isinstance(source, str) or Path(source).suffix or ":" in source or is_network(source):
         return False
     return source == ALL or all(entry.name != source for entry in installed().scenarios.entries)
 
@@ -61,7 +62,7 @@ def find_cell(
     source: ScenarioSource,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
 ) -> Cell:
     """One cell of one scenario. A parameter that is not set takes its grid's last value."""
@@ -69,6 +70,18 @@ def find_cell(
     if others:
         raise InputError(f"{source} holds several scenarios; name one, as FILE:NAME if in a file")
     return one_cell(scenario, settings or {}, seed)
+
+
+def find_world(
+    source: ScenarioSource,
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    trial: int = 0,
+) -> Worlds:
+    """The network of one trial of a scenario, with its goal and its actions."""
+    block, position = locate(cell := find_cell(source, settings, seed), trial)
+    with at(f"scenario {cell.scenario.name}"):
+        return block.alone(cell, position)
 
 
 def find_network(
@@ -80,9 +93,8 @@ def find_network(
     """The network in a file, or the world of one trial of a scenario."""
     if isinstance(source, Network):
         return source
-    if isinstance(source, Scenario) or not _is_network(source):
-        deal, position = deal_trial(find_cell(source, settings, seed), trial)
-        return deal.ensemble.world(position)
+    if isinstance(source, Scenario) or not is_network(source):
+        return cast(Network, find_world(source, settings, seed, trial).network)
     if settings:
         raise InputError(f"{source} is a network, and has no parameters to set")
     return read_network(Path(source))
@@ -132,11 +144,13 @@ def find_strategy(source: StrategySource) -> Strategy:
     return first
 
 
-def _scenarios(source: ScenarioSource, target: str | None, levers: Sequence[str]) -> list[Scenario]:
+def _scenarios(
+    source: ScenarioSource, target: str | Goal | None, levers: Sequence[str]
+) -> list[Scenario]:
     if isinstance(source, Scenario):
         return [source]
     text = os.fspath(source)
-    if _is_network(text):
+    if is_network(text):
         return [network_scenario(text, target, levers)]
     if _suffix(text) == ".toml":
         from causaltourney.formats.scenarios import read_scenario
@@ -164,19 +178,19 @@ def _suite(tag: str) -> list[Any]:
     raise unknown("scenario", tag, sorted(names))
 
 
-def _entries(shelf: str, text: str) -> list[Any]:
+def _entries(registry: str, text: str) -> list[Any]:
     file, _, name = text.rpartition(":")
     if _suffix(file) == ".py":
-        return [getattr(from_file(file), shelf).get(name)]
+        return [getattr(from_file(file), registry).get(name)]
     if _suffix(text) != ".py":
         if Path(text).suffix and os.path.isfile(text):
             kinds = {
                 "scenarios": "end in .py or .toml, or hold a network in BIF, XMLBIF, NET or XDSL",
                 "strategies": f"end in {', '.join(['.py', *SHEETS])}",
             }
-            raise InputError(f"{text}: {shelf} come from files that {kinds[shelf]}")
-        return [getattr(installed(), shelf).get(text)]
-    found = getattr(from_file(text), shelf)
+            raise InputError(f"{text}: {registry} come from files that {kinds[registry]}")
+        return [getattr(installed(), registry).get(text)]
+    found = getattr(from_file(text), registry)
     if not found.entries:
         raise InputError(f"{text} defines no {found.kind}; mark a function with @{found.kind}")
     return list(found.entries)
@@ -186,7 +200,8 @@ def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def _is_network(source: Any) -> bool:
+def is_network(source: Any) -> bool:
+    """Whether a source is a network file."""
     return _is_path(source) and _suffix(source) not in (".py", ".toml") and is_network_file(source)
 
 

@@ -10,8 +10,9 @@ from causaltourney.contracts.parameters import show
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, TooLarge, unknown
+from causaltourney.problems.goal import Goal
 from causaltourney.shell import command_line
-from causaltourney.tournament.blocks import Deal, block_size, preview
+from causaltourney.tournament.blocks import Block, preview
 from causaltourney.tournament.cells import MAX_CELLS, Cell, grid_cells, one_cell
 from causaltourney.tournament.description import CellNote, Description, ScenarioNote, StrategyNote
 from causaltourney.tournament.jobs import Job
@@ -24,7 +25,6 @@ from causaltourney.tournament.lookup import (
     is_suite,
     listed,
 )
-from causaltourney.tournament.score_sheets import ScoreSheet
 
 MAX_TRIALS = 10**9
 MAX_ENTRANTS = 200
@@ -59,7 +59,7 @@ def plan_run(
     settings: Settings | None = None,
     trials: int | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
     limits: Sequence[str] = (),
 ) -> Plan:
@@ -79,19 +79,21 @@ def plan_run(
     if len(cells) > MAX_CELLS:
         raise TooLarge(f"{len(cells):,} cells; the limit is {MAX_CELLS:,}")
     entrants = sweep(find_strategies(strategies, any(cell.budget for cell in cells)), swept, found)
-    samples: dict[str, Deal] = {}
+    samples: dict[str, Block] = {}
     notes = []
     for cell in cells:
         if cell.worlds_key not in samples:
             samples[cell.worlds_key] = preview(cell)
         sample, name = samples[cell.worlds_key], cell.scenario.name
         sample.check_feasible(cell)
-        size, count = block_size(sample), trials or cell.scenario.trials
+        size, count = sample.world.block_size, trials or cell.scenario.trials
         notes.append(CellNote(name, dict(cell.params), cell.worlds_key, size, count))
-    for sheet in entrants:
-        if isinstance(sheet, ScoreSheet):
-            needs = zip(cells, notes, strict=True)
-            sheet.check({c.key: (n.trials, samples[c.worlds_key].told) for c, n in needs})
+    sizes = {
+        cell.key: (note.trials, len(samples[cell.worlds_key].told))
+        for cell, note in zip(cells, notes, strict=True)
+    }
+    for entrant in entrants:
+        entrant.check_cells(sizes)
     shown = {cell.scenario: samples[cell.worlds_key] for cell in cells}
     named = scenarios if all(map(is_suite, scenarios)) else found
     description = Description(
@@ -109,7 +111,7 @@ def plan_cell(
     strategies: StrategySource | Iterable[StrategySource] = (),
     settings: Settings | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
 ) -> tuple[Cell, list[Strategy]]:
     """One cell and its entrants. A parameter that is not set takes its grid's last value."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, ratio
+from causaltourney.problems.goal import PROBABILITY
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import NOT_PLAYED, NUMBERS_READ
 from causaltourney.tournament.statistics import LEVEL, Estimate, Moments
@@ -17,7 +18,8 @@ class Standing:
     """A strategy's line on a leaderboard. Only its three ranks depend on who else plays.
 
     ``rank`` is its place by score, and the paired tests allow any from ``rank_low`` to
-    ``rank_high``. ``score`` is None where all actions are equally good. It counts as a guess in
+    ``rank_high``. ``score`` is None where all actions are equally good, and ``regret`` is NaN over
+    scenarios whose goals have different units. It counts as a guess in
     the cells that are not among its ``cells_played``. Its time and the ``numbers_read`` from the
     data for a decision are means over those that are, and None if they are not known.
     """
@@ -61,6 +63,11 @@ class Leaderboard:
     def labels(self) -> list[str]:
         """Every strategy: best first, and then those that are not ranked."""
         return [*(standing.strategy for standing in self.standings), *self.unranked]
+
+    @property
+    def has_regrets(self) -> bool:
+        """Whether its cells share a unit, so that regret has a mean."""
+        return not any(np.isnan(standing.regret.value) for standing in self.standings)
 
     def difference(self, row: int, column: int) -> Estimate:
         """One lead, with its interval."""
@@ -112,6 +119,8 @@ def rank(
     relative = _Loss.average(list(filter(None, ratios))) if any(ratios) else None
     loss, scale = (relative, 100) if relative and len(scenarios) > 1 else (regret, 1)
     (gaps, errors), p_value = loss.moments.differences(), loss.moments.p_values()
+    units = {description.scenario(name).unit for name in scenarios}
+    comparable = len(scenarios) == 1 or units == {PROBABILITY}
     behind, clearly_behind = gaps > 0, (gaps > 0) & (p_value < LEVEL)
 
     def standing(at: int) -> Standing:
@@ -127,7 +136,7 @@ def rank(
             tallies.labels[strategy],
             score,
             accuracy.share(at),
-            regret.estimate(at),
+            regret.estimate(at) if comparable else Estimate(np.nan, np.nan, np.nan),
             len(played),
             int(tallies.failures[played, strategy].sum()),
             *_costs(tallies, played, strategy),

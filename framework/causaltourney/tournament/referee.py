@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Block
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.jobs import Job, Pulse
 from causaltourney.tournament.outcomes import Baselines, Played
@@ -31,32 +29,30 @@ class Referee:
     on_error: OnError | None = None
     timed: bool = True
     saved: bool = False
-    _latest: tuple[tuple[str, int], Deal] | None = None
+    _latest: tuple[tuple[str, int], Block] | None = None
     _warm_ups: dict[int, WarmUp] = field(default_factory=dict)
 
     def play(self, job: Job, pulse: Pulse = lambda *_: None) -> Played:
         """Every entrant's outcome on the same worlds and data."""
         cell = self.cells[job.cell]
         if self._latest is None or self._latest[0] != (cell.worlds_key, job.block):
-            self._latest = (cell.worlds_key, job.block), Deal(cell, job.block, job.size)
-        deal = self._latest[1]
-        baselines = Baselines(*(values[: job.trials] for values in deal.baselines))
-        facts = {k: np.asarray(v, float)[: job.trials] for k, v in deal.worlds.diagnostics.items()}
-        played = Played(deal.start, baselines, facts, {})
-        turns = [self._turn(job, index, deal, pulse) for index in job.entrants]
+            self._latest = (cell.worlds_key, job.block), Block(cell, job.block, job.size)
+        block = self._latest[1]
+        baselines = Baselines(*(values[: job.trials] for values in block.baselines))
+        facts = {name: values[: job.trials] for name, values in block.diagnostics.items()}
+        played = Played(block.start, baselines, facts, {})
+        turns = [self._turn(job, index, block, pulse) for index in job.entrants]
         first = min((job.span(index).start for index in job.entrants), default=0)
-        for span in deal.batches(cell):
-            if first < span.stop and span.start < job.trials:
-                hand = Hand(cell, deal, span)
-                if self.saved and job.block == span.start == first == 0:
-                    played.witness = witness(hand)
-                for turn in turns:
-                    turn.play(hand)
+        for batch in block.batches(cell, range(first, job.trials)):
+            if self.saved and job.block == first == batch.span.start == 0:
+                played.witness = witness(batch)
+            for turn in turns:
+                turn.play(batch)
         played.outcomes = {turn.strategy.label: turn.finish() for turn in turns}
         return played
 
-    def _turn(self, job: Job, index: int, deal: Deal, pulse: Pulse) -> Turn:
+    def _turn(self, job: Job, index: int, block: Block, pulse: Pulse) -> Turn:
         strategy, warm_up = self.entrants[index], None
         if self.timed and job.trials >= _FEWEST_TO_WARM_UP:
             warm_up = self._warm_ups.setdefault(index, WarmUp(strategy))
-        return Turn(strategy, index, job, deal, pulse, self.keep, warm_up, self.on_error)
+        return Turn(strategy, index, job, block, pulse, self.keep, warm_up, self.on_error)

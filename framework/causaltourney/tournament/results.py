@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from causaltourney.arrays import Array
+from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.description import Description
+from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.outcomes import NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
 from causaltourney.tournament.statistics import Estimate
@@ -172,14 +174,10 @@ class Results:
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def __repr__(self) -> str:
-        import causaltourney
-
-        return str(causaltourney.render(causaltourney.results_report(self), "table"))
+        return render(results_report(self), "table")
 
     def _repr_html_(self) -> str:
-        import causaltourney
-
-        return str(causaltourney.render(causaltourney.results_report(self), "html"))
+        return render(results_report(self), "html")
 
     def _position(self, strategy: str) -> int:
         if strategy not in self.tallies.labels:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Unpack
 
 from causaltourney.errors import InputError
+from causaltourney.problems.goal import Goal
 from causaltourney.tournament.executors import Execution, ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.plan import Settings, plan_run
@@ -24,7 +25,7 @@ def run(
     settings: Settings | None = None,
     trials: int | None = None,
     seed: int = 0,
-    target: str | None = None,
+    target: str | Goal | None = None,
     levers: Sequence[str] = (),
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -34,9 +35,9 @@ def run(
 ) -> Results:
     """Play strategies against scenarios, each given as a name, ``"all"``, a file or an object.
 
-    ``settings`` sets or sweeps parameters, and ``trials`` counts per cell. ``target`` and
-    ``levers`` apply to network files. ``out`` is a folder to save the run in, or to ``resume``
-    from. ``keep_trials`` keeps every trial in memory. See ``Execution`` for the rest.
+    ``settings`` sets or sweeps parameters, and ``trials`` counts per cell. ``target``, an event or
+    a ``Goal``, and ``levers`` apply to network files. ``out`` is a folder to save the run in, or to
+    ``resume`` from. ``keep_trials`` keeps every trial in memory. See ``Execution`` for the rest.
     """
     how, progress = Execution(**execution), progress or Progress()
     plan = plan_run(scenarios, strategies, settings, trials, seed, target, levers, how.arguments)

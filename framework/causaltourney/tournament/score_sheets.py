@@ -1,6 +1,6 @@
 """Scores that were computed elsewhere, from an exported cell, entering a run as a strategy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +8,8 @@ import numpy as np
 
 from causaltourney.arrays import Floats
 from causaltourney.contracts.strategy import Decision, Strategy
-from causaltourney.errors import Declined, InputError
-from causaltourney.model.actions import Action
-from causaltourney.tournament.cells import Cell
+from causaltourney.errors import Declined, InputError, at
+from causaltourney.problems.problem import Problem
 
 SHEETS = (".csv", ".tsv", ".parquet", ".xlsx")
 """The endings that mark a strategy's name as a file of scores."""
@@ -32,23 +31,31 @@ class ScoreSheet(Strategy):
 
     function: _Scores
 
-    def look_up(self, cell: Cell, start: int, count: int) -> Decision:
-        """The scores of some trials. Those past the sheet's end, which no run counts, are NaN."""
-        if cell.key not in self.function.cells:
-            self.function()
-        known = self.function.cells[cell.key][start : start + count]
-        return Decision(np.pad(known, [(0, count - len(known)), (0, 0)], constant_values=np.nan))
+    @property
+    def reads_data(self) -> bool:
+        return False
 
-    def check(self, needs: Mapping[str, tuple[int, Sequence[Action]]]) -> None:
-        """Refuse a sheet that lacks scores for the trials and actions of some cells, by key."""
-        shared = needs.keys() & self.function.cells.keys()
+    @property
+    def source(self) -> str:
+        return self.origin
+
+    def answer(self, problem: Problem, cell: str, first: int) -> Decision:
+        """The scores of some trials. Those past the sheet's end, which no run counts, are NaN."""
+        if cell not in self.function.cells:
+            self.function()
+        known = self.function.cells[cell][first : first + problem.trials]
+        beyond = problem.trials - len(known)
+        return Decision(np.pad(known, [(0, beyond), (0, 0)], constant_values=np.nan))
+
+    def check_cells(self, sizes: Mapping[str, tuple[int, int]]) -> None:
+        shared = sizes.keys() & self.function.cells.keys()
         if not shared:
             advice = "use the scenario, settings and seed of the export"
             raise InputError(f"{self.origin}: its cell is not in this run; {advice}")
         for key in shared:
-            (trials, actions), (rows, columns) = needs[key], self.function.cells[key].shape
-            if columns != len(actions):
-                raise InputError(f"{self.origin}: it scores {columns} of {len(actions)} actions")
+            (trials, actions), (rows, columns) = sizes[key], self.function.cells[key].shape
+            if columns != actions:
+                raise InputError(f"{self.origin}: it scores {columns} of {actions} actions")
             if rows < trials:
                 cause = f"it has scores for {rows:,} of {trials:,} trials"
                 raise InputError(f"{self.origin}: {cause}; add --trials {rows}")
@@ -63,7 +70,7 @@ def read_score_sheet(path: str) -> ScoreSheet:
     for doubt in (doubt for column in numeric for doubt in column.doubts):
         raise InputError(f"{doubt.cell}; write a plain number with a decimal point, such as 1.1250")
     trial, action, score = (column.numbers for column in numeric)
-    try:
+    with at(path):
         if np.isnan(score).all():
             raise InputError("its score column is empty")
         if np.isposinf(score).any():
@@ -72,8 +79,6 @@ def read_score_sheet(path: str) -> ScoreSheet:
         for code, key in enumerate(cell.labels):
             rows = cell.codes == code
             cells[key] = _arranged(trial[rows], action[rows], score[rows])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     about = f"Scores computed elsewhere, in {Path(path).name}."
     return ScoreSheet(Path(path).stem, _Scores(cells), True, about, origin=path)
 
@@ -84,6 +89,6 @@ def _arranged(trial: Floats, action: Floats, score: Floats) -> Floats:
     found = (np.append(part[order], [-1] * (-len(order) % actions)) for part in (trial, action))
     wrong = np.any([a != b for a, b in zip(found, expected, strict=True)], axis=0)
     if wrong.any():
-        at = f"trial {expected[0][wrong][0]}, action {expected[1][wrong][0]}"
-        raise InputError(f"it needs one row for each trial and action, counted from 0; see {at}")
+        place = f"trial {expected[0][wrong][0]}, action {expected[1][wrong][0]}"
+        raise InputError(f"it needs one row for each trial and action, counted from 0; see {place}")
     return score[order].reshape(-1, actions)

@@ -25,7 +25,8 @@ def action_regrets(truth: Floats) -> Floats:
     """How far each action falls short of the best, with axes (trials, actions)."""
     values = np.ascontiguousarray(truth.T)
     regrets = values.max(axis=0) - values
-    return np.where(regrets > ROUNDING, regrets, 0.0).T
+    scale = np.maximum(np.abs(values).max(axis=0), 1)
+    return np.where(regrets > ROUNDING * scale, regrets, 0.0).T
 
 
 def judge(shares: Floats, regrets: Floats) -> tuple[Floats, Floats]:

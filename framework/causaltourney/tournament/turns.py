@@ -15,11 +15,10 @@ from causaltourney.errors import Declined
 from causaltourney.kernels import clock
 from causaltourney.problems.meter import Meter
 from causaltourney.problems.problem import Problem
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.diagnostics import measure
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
 from causaltourney.tournament.outcomes import NUMBERS_READ, Failure, Outcome, forfeits
-from causaltourney.tournament.score_sheets import ScoreSheet
 from causaltourney.tournament.scoring import choice_shares, judge
 from causaltourney.tournament.warm_up import WarmUp
 
@@ -27,33 +26,33 @@ OnError = Callable[[BaseException], None]
 
 
 class Turn:
-    """One entrant's play in one job. Positions count from the start of the hand."""
+    """One entrant's play in one job. Positions count from the start of the batch."""
 
     def __init__(
         self,
         strategy: Strategy,
         index: int,
         job: Job,
-        deal: Deal,
+        block: Block,
         pulse: Pulse,
         keep: bool,
         warm_up: WarmUp | None,
         on_error: OnError | None,
     ) -> None:
-        self.strategy, self._index, self._deal, self._pulse = strategy, index, deal, pulse
+        self.strategy, self._index, self._block, self._pulse = strategy, index, block, pulse
         self._keep, self._warm_up, self._on_error = keep, warm_up, on_error
         self._skipped, self._patience = forfeits(job.crashes.get(index, ())), job.patience
-        self._outcome = Outcome.blank(job.trials, len(deal.told) if keep else None)
+        self._outcome = Outcome.blank(job.trials, len(block.told) if keep else None)
         self._outcome.span, self._outcome.declined = job.span(index), job.declined.get(index)
 
-    def play(self, hand: Hand) -> None:
-        """Play whichever of a hand's trials are due."""
-        span, offset = self._outcome.span, hand.span.start
-        wanted = _overlap(range(hand.size), range(span.start - offset, span.stop - offset))
+    def play(self, batch: Batch) -> None:
+        """Play whichever of a batch's trials are due."""
+        span, offset = self._outcome.span, batch.span.start
+        wanted = _overlap(range(batch.size), range(span.start - offset, span.stop - offset))
         if self._outcome.declined is not None or not wanted:
             return
-        self._hand, self._first = hand, hand.deal.start + offset
-        hand.prepare()
+        self._batch, self._first = batch, batch.block.start + offset
+        batch.prepare()
         try:
             with contained():
                 if self.strategy.batched:
@@ -67,12 +66,12 @@ class Turn:
     def finish(self) -> Outcome:
         """The outcome, with the trials that earlier crashes have cost."""
         for failure in self._skipped:
-            self._outcome.fail(failure, self._deal.start, self._deal.baselines.worst_regret)
+            self._outcome.fail(failure, self._block.start, self._block.baselines.worst_regret)
         return self._outcome
 
     def _play_singly(self, wanted: range) -> None:
-        meter, positions, decisions = Meter(self._hand.size), [], []
-        problem = self._hand.problem(self.strategy.name, meter=meter)
+        meter, positions, decisions = Meter(self._batch.size), [], []
+        problem = self._batch.problem(self.strategy.name, meter=meter)
         self._call_length(wanted[:1])
         for position in wanted:
             alone = range(position, position + 1)
@@ -92,7 +91,7 @@ class Turn:
             self._score(at, Decision.stack(decisions), slice(None), problem, meter, at)
 
     def _play_pieces(self, wanted: range) -> None:
-        size = self._hand.size
+        size = self._batch.size
         step = -(-size // self.strategy.pieces)
         for piece in (range(start, min(start + step, size)) for start in range(0, size, step)):
             left = _overlap(piece, wanted)
@@ -100,44 +99,44 @@ class Turn:
                 if self._out_of_patience(left.start):
                     return
                 length = int(min(len(left), self._call_length(left)))
-                self._play_batch(piece, left[:length])
+                self._play_piece(piece, left[:length])
                 left = left[length:]
 
-    def _play_batch(self, batch: range, wanted: range, whole: bool = False) -> None:
-        """Play as little of a batch as gives the same numbers, halving it to isolate a failure."""
-        wanted = _overlap(batch, wanted)
+    def _play_piece(self, piece: range, wanted: range, whole: bool = False) -> None:
+        """Play as little of a piece as gives the same numbers, halving it to isolate a failure."""
+        wanted = _overlap(piece, wanted)
         if not wanted or self._skips(wanted, entirely=True):
             return None
-        part = batch if whole else wanted
+        part = piece if whole else wanted
         result: Decision | BaseException = RuntimeError()
         if not self._skips(part):
             meter = Meter(len(part))
-            problem = self._hand.problem(self.strategy.name, part.start, part.stop, meter)
+            problem = self._batch.problem(self.strategy.name, part.start, part.stop, meter)
             result, seconds = self._call(problem, part)
-            if part != batch and problem.uses_rng:
-                # Draws from one generator depend on the batch.
-                return self._play_batch(batch, wanted, whole=True)
+            if part != piece and problem.uses_rng:
+                # Draws from one generator depend on the piece.
+                return self._play_piece(piece, wanted, whole=True)
             self._outcome.seconds += seconds * len(wanted) / len(part)
         if isinstance(result, Decision):
             rows = slice(wanted.start - part.start, wanted.stop - part.start)
             return self._score(
                 np.arange(wanted.start, wanted.stop), result, rows, problem, meter, rows
             )
-        if len(batch) == 1:
-            return self._fail(batch.start, result)
-        self._play_batch(batch[: len(batch) // 2], wanted)
-        return self._play_batch(batch[len(batch) // 2 :], wanted)
+        if len(piece) == 1:
+            return self._fail(piece.start, result)
+        self._play_piece(piece[: len(piece) // 2], wanted)
+        return self._play_piece(piece[len(piece) // 2 :], wanted)
 
     def _call_length(self, trials: range) -> float:
         if self._warm_up is None or self._skips(trials):
             return math.inf
-        return self._warm_up.call_length(self._hand, trials, lambda: self._announce(trials))
+        return self._warm_up.call_length(self._batch, trials, lambda: self._announce(trials))
 
     def _out_of_patience(self, position: int) -> bool:
         """Whether to stop before a position. If so, the outcome's span now ends there."""
         if self._outcome.seconds <= self._patience:
             return False
-        self._outcome.span = range(self._outcome.span.start, self._hand.span.start + position)
+        self._outcome.span = range(self._outcome.span.start, self._batch.span.start + position)
         return True
 
     def _skips(self, trials: range, entirely: bool = False) -> bool:
@@ -153,11 +152,7 @@ class Turn:
         began = clock.now()
         result: Decision | BaseException
         try:
-            if isinstance(self.strategy, ScoreSheet):
-                first = self._first + trials.start
-                result = self.strategy.look_up(self._hand.cell, first, len(trials))
-            else:
-                result = self.strategy.decide(problem)
+            result = self.strategy.answer(problem, self._batch.cell.key, self._first + trials.start)
         except (Declined, KeyboardInterrupt):
             raise
         except BaseException as error:
@@ -170,7 +165,7 @@ class Turn:
         trial, earlier, message = self._first + position, self._outcome.failures, describe(error)
         repeated = earlier and (earlier[-1].stop, earlier[-1].message) == (trial, message)
         failure = Failure(earlier[-1].start if repeated else trial, trial + 1, message)
-        self._outcome.fail(failure, self._deal.start, self._deal.baselines.worst_regret)
+        self._outcome.fail(failure, self._block.start, self._block.baselines.worst_regret)
 
     def _score(
         self,
@@ -183,9 +178,9 @@ class Turn:
     ) -> None:
         """Judge the ``rows`` of a decision, which are ``trials`` of the problem and its meter."""
         self._pulse(IDLE, 0, 0)
-        at, cell = positions + self._hand.span.start, self._hand.cell
+        at, cell = positions + self._batch.span.start, self._batch.cell
         span = slice(at[0], at[-1] + 1) if at[-1] - at[0] == len(at) - 1 else at
-        outcome, scores, regrets = self._outcome, decision.scores[rows], self._deal.regrets[span]
+        outcome, scores, regrets = self._outcome, decision.scores[rows], self._block.regrets[span]
         shares = choice_shares(scores)
         outcome.accuracy[span], outcome.regret[span] = judge(shares, regrets)
         outcome.choice[span] = shares.argmax(axis=1)
@@ -193,9 +188,9 @@ class Turn:
             outcome.shares[span], outcome.scores[span] = shares, scores
             outcome.top_score[span] = np.fmax.reduce(scores, axis=1)
         spent = problem.spent[trials] if cell.budget else None
-        found = measure(decision, rows, self._deal, span, spent, self._keep)
-        if not isinstance(self.strategy, ScoreSheet):
-            sizes = self._hand.data.sizes
+        found = measure(decision, rows, self._block, span, spent, self._keep)
+        if self.strategy.reads_data:
+            sizes = self._batch.data.sizes
             experimental = 0 if spent is None else spent.sum(axis=1) * len(sizes)
             found[NUMBERS_READ] = meter.numbers(sizes, cell.samples)[trials] + experimental
         for name, values in found.items():

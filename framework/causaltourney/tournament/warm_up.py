@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.kernels import clock
-from causaltourney.tournament.blocks import Hand
+from causaltourney.tournament.blocks import Batch
 
 _LONG_CALL_SECONDS = 20.0
 _SHORT_CALL_SECONDS = 1.0
@@ -24,21 +24,21 @@ class WarmUp:
         self._strategy = strategy
         self._lengths: dict[Hashable, float] = {}
 
-    def call_length(self, hand: Hand, trials: range, announce: Callable[[], None]) -> float:
+    def call_length(self, batch: Batch, trials: range, announce: Callable[[], None]) -> float:
         """The most trials to give the strategy in one call, after warming up on these if needed.
 
         ``announce`` is called before each call of the strategy.
         """
-        cell = hand.cell
-        kind = (hand.deal.ensemble.observed, len(str(cell.samples)), cell.budget)
+        cell = batch.cell
+        kind = (batch.block.world.variables, len(str(cell.samples)), cell.budget)
         if kind not in self._lengths:
-            self._lengths[kind] = self._measure(hand, trials, announce)
+            self._lengths[kind] = self._measure(batch, trials, announce)
         return self._lengths[kind]
 
-    def _measure(self, hand: Hand, trials: range, announce: Callable[[], None]) -> float:
+    def _measure(self, batch: Batch, trials: range, announce: Callable[[], None]) -> float:
         def seconds(count: int) -> float:
             """Zero if the call must not be divided, as its numbers depend on the batch."""
-            problem = hand.problem(self._strategy.name, trials.start, trials.start + count)
+            problem = batch.problem(self._strategy.name, trials.start, trials.start + count)
             announce()
             began = clock.now()
             try:

@@ -5,21 +5,25 @@ import json
 
 import numpy as np
 
-from causaltourney.tournament.blocks import Hand
+from causaltourney.tournament.blocks import Batch
 from causaltourney.tournament.outcomes import Witness
 
 _TRIALS = 20
 _MOST_NUMBERS = 1000
 
 
-def witness(hand: Hand) -> Witness:
-    """The truth of a hand's first trials, and a digest of all that strategies are given in them."""
-    count = min(hand.size, _TRIALS)
-    problem = hand.problem("", 0, count)
-    rows, told, target = problem.data.patterns(), problem.knowledge, problem.target
+def witness(batch: Batch) -> Witness:
+    """The truth of a batch's first trials, and a digest of what strategies are given there."""
+    count = min(batch.size, _TRIALS)
+    problem = batch.problem("", 0, count)
+    rows, told, target = (
+        problem.data.patterns(incomplete=True),
+        problem.knowledge,
+        problem.goal.target,
+    )
     question = [
         [(variable.name, variable.states) for variable in problem.data.variables],
-        (target.variable, target.state),
+        (target.variable, target.state) if target else problem.goal.stated(),
         [(a.label, [(s.variable, s.state) for s in a.settings]) for a in problem.actions],
     ]
     digest = hashlib.sha256(json.dumps(question, default=str).encode())
@@ -27,6 +31,6 @@ def witness(hand: Hand) -> Witness:
     for array in (rows.columns, rows.weights, *constraints):
         digest.update(np.ascontiguousarray(array).data)
     # Decimals are kept as they are, since machines may round them differently.
-    decimals = [part for part in (hand.deal.truth[:count], told.onsets) if part is not None]
+    decimals = [part for part in (batch.block.truth[:count], told.onsets) if part is not None]
     numbers = [x for part in decimals for x in np.nan_to_num(part).ravel()[:_MOST_NUMBERS].tolist()]
     return Witness(digest.hexdigest(), numbers)

@@ -14,7 +14,7 @@ from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Laboratory, Problem
-from causaltourney.tournament.blocks import Deal, Hand
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 
 TRIALS = 12
@@ -47,17 +47,17 @@ def _probe(
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """The arrays behind a batch of problems. ``trials`` are the hand's trials that it holds."""
+    """The arrays behind a batch of problems. ``trials`` are the batch's trials that it holds."""
 
-    hand: Hand
+    batch: Batch
     trials: Ints
     disguise: Literal["none", "names", "columns", "actions"] = "none"
 
     @classmethod
     def of(cls, **settings: object) -> "Probe":
-        """The first half of a hand that has spare trials to swap in."""
+        """The first half of a batch that has spare trials to swap in."""
         cell = one_cell(_probe, {"samples": 60, **settings}, seed=0)
-        return cls(Hand(cell, Deal(cell, 0, 2 * TRIALS), slice(0, 2 * TRIALS)), np.arange(TRIALS))
+        return cls(Batch(cell, Block(cell, 0, 2 * TRIALS), slice(0, 2 * TRIALS)), np.arange(TRIALS))
 
     def among_others(self) -> "Probe":
         """The first half of these trials, in a batch with different company."""
@@ -65,7 +65,7 @@ class Probe:
 
     def problem(self, seed: int = 0) -> Problem:
         """A fresh batched problem, with the strategy's own seeds drawn from ``seed``."""
-        plain, columns, actions = self.hand.problem(str(seed)), self._columns, self._actions
+        plain, columns, actions = self.batch.problem(str(seed)), self._columns, self._actions
         rename = _ALIASES.__getitem__ if self.disguise == "names" else str
         known = plain.data.variables
         variables = [Variable(rename(known[at].name), known[at].states) for at in columns]
@@ -92,11 +92,11 @@ class Probe:
 
     @property
     def _actions(self) -> Ints:
-        return np.arange(len(self.hand.deal.told))[:: -1 if self.disguise == "actions" else 1]
+        return np.arange(len(self.batch.block.told))[:: -1 if self.disguise == "actions" else 1]
 
     def _laboratory(self) -> Laboratory:
         def record(trials: Ints, actions: Ints, first: Ints, rows: int) -> Columns:
-            plain = self.hand.laboratory(0)(
+            plain = self.batch.laboratory(0)(
                 self.trials[trials], self._actions[actions], first, rows
             )
             return plain[:, self._columns]

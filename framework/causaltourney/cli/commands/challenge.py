@@ -1,14 +1,19 @@
 """``causaltourney challenge``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import emit, progress_bar
+from causaltourney.cli.goal_options import with_goal
+
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
 
+@with_goal
 def challenge(
     strategy: Annotated[str, Argument(metavar="STRATEGY", help="A name, FILE.py or FILE.py:NAME.")],
     scenario: options.Scenario,
@@ -35,7 +40,7 @@ def challenge(
         int | None, Option(metavar="N", help="Worlds to search. [default: the scenario's trials]")
     ] = None,
     seed: options.Seed = 0,
-    target: options.Target = None,
+    goal: "Goal | None" = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,
@@ -57,7 +62,7 @@ def challenge(
             settings=options.single_settings(settings),
             trials=trials,
             seed=seed,
-            target=target,
+            target=goal,
             levers=lever or (),
             progress=progress,
             jobs=jobs,

@@ -1,16 +1,22 @@
 """``causaltourney effects``."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from causaltourney.cli import options, world_options
 from causaltourney.cli.console import emit
+from causaltourney.cli.goal_options import with_goal
+
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
 
+@with_goal
 def effects(
     network: world_options.World,
-    target: world_options.Target,
+    goal: "Goal | None" = None,
+    lever: options.Levers = None,
     do_only: Annotated[
         bool, Option("--do-only", help="Leave out seeing, which costs more in a dense network.")
     ] = False,
@@ -19,11 +25,15 @@ def effects(
     trial: world_options.Trial = 0,
     format: options.Format = "table",
 ) -> None:
-    """Show seeing beside doing for every state, best action first."""
+    """Show seeing beside doing for every state, best action first.
+
+    Without a goal, a scenario's own goal and actions are shown.
+    """
     from causaltourney.analysis.effects import effects
     from causaltourney.reports.queries import effects_report, world_name
-    from causaltourney.tournament.lookup import find_network
+    from causaltourney.tournament.lookup import find_network, find_world, is_network
 
     where = (network, options.single_settings(settings), seed, trial)
-    result = effects(find_network(*where), target)
+    world = find_network(*where) if is_network(network) else find_world(*where)
+    result = effects(world, goal, lever or ())
     emit(effects_report(result, world_name(*where), see=not do_only), format)

@@ -1,13 +1,18 @@
 """``causaltourney explain``."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import emit, progress_bar
+from causaltourney.cli.goal_options import with_goal
+
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
 
+@with_goal
 def explain(
     strategy: Annotated[str, Argument(metavar="STRATEGY", help="A name, FILE.py or FILE.py:NAME.")],
     scenario: options.Scenario,
@@ -21,7 +26,7 @@ def explain(
         ),
     ] = None,
     seed: options.Seed = 0,
-    target: options.Target = None,
+    goal: "Goal | None" = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,
@@ -39,7 +44,7 @@ def explain(
             trials=trials,
             large_sample=large_sample,
             seed=seed,
-            target=target,
+            target=goal,
             levers=lever or (),
             progress=progress,
             jobs=jobs,

@@ -1,21 +1,26 @@
 """``causaltourney export``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import say
+from causaltourney.cli.goal_options import with_goal
+
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
 
+@with_goal
 def export(
     scenario: options.Scenario,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the tables.")],
     settings: options.Settings = None,
     trials: options.Trials = None,
     seed: options.Seed = 0,
-    target: options.Target = None,
+    goal: "Goal | None" = None,
     lever: options.Levers = None,
 ) -> None:
     """Write one cell's data and actions, and apart its truth, as CSV for another language."""
@@ -29,7 +34,7 @@ def export(
         settings=options.single_settings(settings),
         trials=trials,
         seed=seed,
-        target=target,
+        target=goal,
         levers=lever or (),
     )
     scores = str(out / "scores.csv")

@@ -10,7 +10,10 @@ from causaltourney.cli.console import emit
 
 def query(
     network: world_options.World,
-    target: world_options.Target,
+    target: Annotated[
+        list[str],
+        Option(metavar="EVENT", help="The event whose chance is wanted. Repeats are as in a goal."),
+    ],
     see: Annotated[
         list[str] | None,
         Option(metavar="VAR=STATE", help="What is observed, after any action. Repeatable."),
@@ -49,6 +52,7 @@ def query(
 ) -> None:
     """Compute one probability under any mix of seeing and doing."""
     from causaltourney.analysis import query as questions
+    from causaltourney.problems.goal import Goal
     from causaltourney.reports.queries import query_report, world_name
     from causaltourney.tournament.lookup import find_network
 
@@ -59,5 +63,13 @@ def query(
     ask = questions.counterfactual if counterfactual else questions.query
     probability = ask(world, target, seen, action)
     emit(
-        query_report(probability, target, seen, action, counterfactual, world_name(*where)), format
+        query_report(
+            probability,
+            Goal(target).posed(world.variables).label,
+            seen,
+            action,
+            counterfactual,
+            world_name(*where),
+        ),
+        format,
     )

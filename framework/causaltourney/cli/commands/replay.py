@@ -2,21 +2,26 @@
 
 import sys
 import traceback
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import emit
+from causaltourney.cli.goal_options import with_goal
+
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
 
+@with_goal
 def replay(
     scenario: options.Scenario,
     strategy: options.Strategies = None,
     trial: Annotated[int, Option(metavar="N", help="The trial's number, from 0.")] = 0,
     settings: options.Settings = None,
     seed: options.Seed = 0,
-    target: options.Target = None,
+    goal: "Goal | None" = None,
     lever: options.Levers = None,
     pdb: Annotated[bool, Option("--pdb", help="Open the debugger at an exception.")] = False,
     format: options.Format = "table",
@@ -31,7 +36,7 @@ def replay(
         trial=trial,
         settings=options.single_settings(settings),
         seed=seed,
-        target=target,
+        target=goal,
         levers=lever or (),
         on_error=_debug if pdb else traceback.print_exception,
     )

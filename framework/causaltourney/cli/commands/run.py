@@ -1,15 +1,20 @@
 """``causaltourney run``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import progress_bar
+from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.publishing import check_outputs, publish
 
+if TYPE_CHECKING:
+    from causaltourney.problems.goal import Goal
 
+
+@with_goal
 def run(
     scenario: Annotated[
         list[str],
@@ -29,7 +34,7 @@ def run(
     ] = None,
     trials: options.Trials = None,
     seed: options.Seed = 0,
-    target: options.Target = None,
+    goal: "Goal | None" = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,
@@ -59,7 +64,7 @@ def run(
             settings=options.swept_settings(settings),
             trials=trials,
             seed=seed,
-            target=target,
+            target=goal,
             levers=lever or (),
             out=out,
             resume=resume,

@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import Value
-from causaltourney.contracts.scenario import Scenario
+from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.formats.text import read_text
 from causaltourney.formats.writing import write_new
 from causaltourney.model.actions import Action
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge, Level
+from causaltourney.worlds.change import Change
+from causaltourney.worlds.recording import Recording
 
 
 def read_scenario(path: str | os.PathLike[str]) -> Scenario:
@@ -24,7 +27,7 @@ def read_scenario(path: str | os.PathLike[str]) -> Scenario:
 def write_scenario(
     path: str | os.PathLike[str],
     network: Network,
-    target: Setting,
+    target: Setting | Goal,
     actions: Sequence[Action],
     knowledge: Knowledge | Level = "roles",
     *,
@@ -32,6 +35,8 @@ def write_scenario(
     story: str = "",
     grid: Mapping[str, Sequence[Value]] | None = None,
     onsets: Floats | None = None,
+    recording: Recording | None = None,
+    change: Change | None = None,
 ) -> None:
     """Save one world as a new scenario file, which ``read_scenario`` reads back exactly.
 
@@ -42,6 +47,9 @@ def write_scenario(
     from causaltourney.formats.scenarios.reading import scenario_from
 
     heading = {"name": name, "story": story, "grid": dict(grid or {})}
-    text = scenario_text(heading, network, target, actions, knowledge, onsets)
+    worlds = Worlds(
+        network, target, actions, knowledge, onsets, {}, recording or Recording(), change
+    )
+    text = scenario_text(heading, worlds)
     scenario_from(text, os.fspath(path))
     write_new(path, text)

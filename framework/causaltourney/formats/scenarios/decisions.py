@@ -1,4 +1,4 @@
-"""The decision that a file poses: its target, its actions, and what strategies are told."""
+"""The decision that a file poses: its goal, its actions, and what strategies are told."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,11 @@ from causaltourney.contracts.parameters import show
 from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.formats.scenarios.document import (
     ActionEntry,
+    Document,
+    Events,
     KnowledgeEntry,
     Number,
+    RecordingEntry,
     Settings,
     below,
 )
@@ -25,38 +28,75 @@ from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
-from causaltourney.problems.levers import lever_actions
+from causaltourney.problems.levers import NOTHING, lever_actions
+from causaltourney.worlds.recording import Recording
 
-NOTHING = "do nothing"
 MAX_ENTRIES = 10_000
+_GOALS = ("target", "maximize", "minimize", "utility")
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Question:
     """The worlds in which a file's names are looked up."""
 
     network: Network
     timeline: Timeline
     numbers: Numbers
 
-    def target(self, given: Settings) -> Setting:
-        """The one setting that strategies try to bring about."""
-        settings = self._settings("target", given, observed=True)
-        if len(settings) != 1:
-            raise InputError("target: expected one VARIABLE=STATE")
-        return settings[0]
+    def goal(self, document: Document) -> Goal:
+        """What strategies pursue, before costs."""
+        given = {key: getattr(document, key) for key in _GOALS if getattr(document, key)}
+        if len(given) != 1:
+            found = f"not {' and '.join(given)}" if given else "but none is given"
+            raise InputError(f"target: a file needs one of {', '.join(_GOALS)}, {found}")
+        ((key, stated),) = given.items()
+        if key == "utility":
+            stated = self._fixed(key, stated)
+        elif isinstance(stated, dict):
+            stated = self._settings(key, stated, observed=True)
+        with at(key):
+            goal = (
+                Goal(**{key: stated}).renamed(self.timeline.resolve).posed(self.network.variables)
+            )
+        for name in goal.variables:
+            self._observed(key, name)
+        return goal
 
-    def actions(self, given: Sequence[str | ActionEntry] | None, target: Setting) -> list[Action]:
+    def priced(self, goal: Goal, document: Document, actions: Sequence[Action]) -> Goal:
+        """The goal with the costs of the actions that are on offer."""
+        entries = (entry for entry in document.actions or () if isinstance(entry, ActionEntry))
+        named = {entry.label or str(entry.set) for entry in entries if entry.offered is not True}
+        withheld = named - {action.label for action in actions}
+        costs = self._fixed("costs", document.costs or {})
+        costs = {self.timeline.resolve(k): cost for k, cost in costs.items() if k not in withheld}
+        with at("costs"):
+            return goal.with_costs(costs).posed(self.network.variables, actions)
+
+    def recording(self, entry: RecordingEntry | None) -> Recording:
+        """Which values and rows are lost."""
+
+        def resolved(events: Events | None) -> list[str]:
+            listed = [events] if isinstance(events, str) else events or []
+            return list(map(self.timeline.resolve, listed))
+
+        entry = entry or RecordingEntry()
+        losses = {self.timeline.resolve(name): resolved(e) for name, e in entry.missing_if.items()}
+        recording = Recording(losses, resolved(entry.selection))
+        with at("recording"):
+            recording.recorder(self.network.observed, self.network.variables)
+        return recording
+
+    def actions(self, given: Sequence[str | ActionEntry] | None, goal: Goal) -> list[Action]:
         """The actions on offer. By default: each state of each other observed variable."""
         if given is None:
-            given = [v.name for v in self.network.observed if v.name != target.variable]
+            given = [v.name for v in self.network.observed if v.name not in goal.variables]
         if len(given) > MAX_ENTRIES:
             raise TooLarge(f"actions: the limit is {MAX_ENTRIES:,}")
         actions: list[Action] = []
         for index, entry in enumerate(given):
             key = below("actions", index)
             if isinstance(entry, str):
-                actions += self._levers(key, entry, target)
+                actions += self._levers(key, entry, goal)
             elif self.numbers.flag(f"{key}.offered", entry.offered):
                 actions.append(self._action(key, entry))
         if not actions:
@@ -66,7 +106,7 @@ class Stage:
             raise InputError(f"actions: {count} are called {label!r}; give each its own label")
         return actions
 
-    def knowledge(self, entry: KnowledgeEntry, target: Setting) -> Knowledge:
+    def knowledge(self, entry: KnowledgeEntry, goal: Goal) -> Knowledge:
         """Constraints on the graph. An edge that is not listed is ruled out."""
         names = [variable.name for variable in self.network.observed]
         required, possible, confounded = (
@@ -86,7 +126,7 @@ class Stage:
                 raise InputError(f"{below(key, name)}: must be from 0 to {allowed[name]}")
         told = Knowledge.from_edges(
             names,
-            target.variable,
+            goal.variables,
             required=required,
             possible=possible,
             confounded=confounded,
@@ -114,17 +154,15 @@ class Stage:
         ]
         return np.stack(np.broadcast_arrays(*onsets), axis=1)
 
-    def _levers(self, key: str, text: str, target: Setting) -> list[Action]:
-        if text == NOTHING and text not in self.network.nodes:
-            return [Action(NOTHING)]
+    def _levers(self, key: str, text: str, goal: Goal) -> list[Action]:
         with at(key):
-            actions = lever_actions(
-                self.timeline.resolve(text),
-                self.network.variables,
-                Goal(target).posed(self.network.variables),
-            )
-        self._observed(key, actions[0].variable)
+            actions = lever_actions(self.timeline.resolve(text), self.network.variables, goal)
+        for setting in actions[0].settings:
+            self._observed(key, setting.variable)
         return actions
+
+    def _fixed(self, key: str, given: Mapping[str, Number]) -> dict[str, float]:
+        return {name: self.numbers.fixed(below(key, name), one) for name, one in given.items()}
 
     def _action(self, key: str, entry: ActionEntry) -> Action:
         numbers, network = self.numbers, self.network

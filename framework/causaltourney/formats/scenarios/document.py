@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import ClassVar, Literal
 
 from causaltourney.contracts.parameters import Value
@@ -21,6 +21,7 @@ Each = Number | list[Number] | dict[str, Number]
 Row = str | list[Number]
 Rows = Row | list[Row] | dict[str, Row]
 Settings = str | list[str] | dict[str, Label]
+Events = str | list[str]
 Kind = Literal["table", "noisy-or", "noisy-and-not", "logistic", "and", "or", "xor", "noisy-max"]
 
 
@@ -86,11 +87,28 @@ class KnowledgeEntry(_Closed):
 
 
 @dataclass(frozen=True)
+class RecordingEntry(_Closed):
+    """``recording``."""
+
+    missing_if: dict[str, Events] = field(default_factory=dict)
+    selection: Events | None = None
+
+
+@dataclass(frozen=True)
+class ChangeEntry(_Closed):
+    """``change``."""
+
+    before: dict[str, VariableEntry]
+    start: Number = 0.5
+    end: Number | None = None
+
+
+@dataclass(frozen=True)
 class Document(_Closed):
     """A whole file."""
 
     format: int
-    target: str | dict[str, Label]
+    target: Settings | None = None
     name: str | None = None
     story: str = ""
     citation: str = ""
@@ -104,8 +122,20 @@ class Document(_Closed):
     grid: dict[str, Value | list[Value]] = field(default_factory=dict)
     draws: dict[str, Number] = field(default_factory=dict)
     variables: dict[str, VariableEntry] = field(default_factory=dict)
-    # The repr is digested into the keys of exported cells, which tags must not change.
+    # Saved runs hold a digest of ``meaning``, which the keys below must not change when absent.
     tags: list[str] = field(default_factory=list, repr=False)
+    maximize: Events | None = field(default=None, repr=False)
+    minimize: Events | None = field(default=None, repr=False)
+    utility: dict[str, Number] | None = field(default=None, repr=False)
+    costs: dict[str, Number] | None = field(default=None, repr=False)
+    recording: RecordingEntry | None = field(default=None, repr=False)
+    change: ChangeEntry | None = field(default=None, repr=False)
+
+    def meaning(self) -> str:
+        """A text that changes with anything but the file's tags, comments and layout."""
+        unlisted = (one.name for one in fields(self) if not one.repr and one.name != "tags")
+        given = ((name, getattr(self, name)) for name in unlisted)
+        return repr(self) + "".join(repr(pair) for pair in given if pair[1] is not None)
 
 
 def below(key: str, part: str | int) -> str:

@@ -7,44 +7,80 @@ import numpy as np
 import tomli_w
 
 from causaltourney.arrays import Array, Floats
+from causaltourney.contracts.scenario import Worlds
 from causaltourney.errors import InputError
 from causaltourney.formats.scenarios.document import FORMAT
 from causaltourney.formats.scenarios.tables import is_backwards
 from causaltourney.model.actions import Action
+from causaltourney.model.events import Events
 from causaltourney.model.mechanisms import Gate, Logistic, NoisyOr
 from causaltourney.model.network import Network, Node
 from causaltourney.model.noisy_max import NoisyMax
 from causaltourney.model.variables import BINARY, Setting
-from causaltourney.problems.knowledge import Knowledge, Level
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.worlds.change import Change
+from causaltourney.worlds.recording import Recording
 
 Entry = dict[str, Any]
 
 
-def scenario_text(
-    heading: Mapping[str, Any],
-    network: Network,
-    target: Setting,
-    actions: Sequence[Action],
-    knowledge: Knowledge | Level,
-    onsets: Floats | None,
-) -> str:
+def scenario_text(heading: Mapping[str, Any], worlds: Worlds) -> str:
     """The file of a batch of one. ``heading`` holds the keys that describe no part of the world."""
-    if network.worlds != 1:
-        raise InputError(f"only one world can be saved, not {network.worlds}; pick one with take")
+    network, knowledge, onsets = _one_network(worlds.network), worlds.knowledge, worlds.onsets
+    goal = Goal.of(worlds.target).posed(network.variables, worlds.actions)
     names = tuple(variable.name for variable in network.observed)
-    content = {"format": FORMAT, **_given(heading), "target": _settings(network, [target])}
-    content["actions"] = [_action(network, action, target) for action in actions]
+    content = {"format": FORMAT, **_given(heading), **_goal(network, goal)}
+    content["actions"] = [_action(network, action, goal) for action in worlds.actions]
     if isinstance(knowledge, Knowledge):
         if knowledge.names != names:
             raise InputError("the knowledge must list the network's observed variables, in order")
-        content["knowledge"] = _knowledge(knowledge, target)
+        content["knowledge"] = _knowledge(knowledge, goal)
         onsets = knowledge.onsets if onsets is None else onsets
     else:
         content["knowledge"] = knowledge
     if onsets is not None:
         content["onsets"] = dict(zip(names, _only(onsets, "onsets").tolist(), strict=True))
     content["variables"] = {name: _variable(network, node) for name, node in network.nodes.items()}
+    if recording := _recording(network, worlds.recording):
+        content["recording"] = recording
+    if worlds.change:
+        content["change"] = _change(worlds.change, content["variables"])
     return tomli_w.dumps(content)
+
+
+def _one_network(source: object) -> Network:
+    if not isinstance(source, Network):
+        raise InputError(f"only a Network can be saved, not {type(source).__name__}")
+    if source.worlds != 1:
+        raise InputError(f"only one world can be saved, not {source.worlds}; pick one with take")
+    return source
+
+
+def _goal(network: Network, goal: Goal) -> Entry:
+    if isinstance(target := goal.simplest(), Setting):
+        return {"target": _settings(network, [target])}
+    return goal.stated()
+
+
+def _recording(network: Network, recording: Recording) -> Entry:
+    def texts(events: Events) -> list[str]:
+        listed = [events] if isinstance(events, str | Setting) else events
+        return [event if isinstance(event, str) else network.label(event) for event in listed]
+
+    losses = {name: texts(events) for name, events in recording.missing_if.items()}
+    return _given({"missing_if": losses, "selection": texts(recording.selection)})
+
+
+def _change(change: Change, present: Mapping[str, Entry]) -> Entry:
+    network, before = _one_network(change.before), {}
+    if network.nodes.keys() != present.keys():
+        raise InputError("a change can be saved only if the hidden variables stay the same")
+    for name, node in network.nodes.items():
+        if _variable(network, node) != present[name]:
+            before[name] = {"parents": node.parents, **_mechanism(network, node)}
+    end = change.start if change.end is None else change.end
+    return {"start": float(change.start), "end": float(end), "before": before}
 
 
 def _variable(network: Network, node: Node) -> Entry:
@@ -81,7 +117,7 @@ def _mechanism(network: Network, node: Node) -> Entry:
     return {"table": _rows(table)}
 
 
-def _action(network: Network, action: Action, target: Setting) -> str | Entry:
+def _action(network: Network, action: Action, goal: Goal) -> str | Entry:
     table, reach, where = action.table, action.reach, f"action {action}"
     entry = {
         "label": action.label,
@@ -93,7 +129,7 @@ def _action(network: Network, action: Action, target: Setting) -> str | Entry:
         **({} if reach is None else {"reach": _only(reach, where).astype(float).tolist()}),
     }
     perfect = entry == {"label": action.label, "set": action.label}
-    if perfect and action.variable != target.variable and action.label not in network.nodes:
+    if perfect and action.variable not in goal.variables and action.label not in network.nodes:
         return action.label
     return entry
 
@@ -107,7 +143,7 @@ def _settings(network: Network, settings: Sequence[Setting]) -> str | Entry:
     return named
 
 
-def _knowledge(knowledge: Knowledge, target: Setting) -> Entry:
+def _knowledge(knowledge: Knowledge, goal: Goal) -> Entry:
     names = knowledge.names
 
     def marked(flags: Array) -> list[str]:
@@ -126,7 +162,7 @@ def _knowledge(knowledge: Knowledge, target: Setting) -> Entry:
         "min_parents": _given(dict(zip(names, least.tolist(), strict=True))),
         "confounded": columns(np.tril(confounded | confounded.T)),
     }
-    implied = Knowledge.of(names, target.variable, possible, required).causes[0]
+    implied = Knowledge.of(names, goal.variables, possible, required).causes[0]
     return _given(entry) | ({} if np.array_equal(causes, implied) else {"causes": marked(causes)})
 
 

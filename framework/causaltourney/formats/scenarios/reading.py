@@ -9,11 +9,11 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from causaltourney.contracts.parameters import Parameter, Value, parse_all
-from causaltourney.contracts.scenario import COMMON, Draw, Scenario
+from causaltourney.contracts.scenario import COMMON, RESERVED, Draw, Scenario
 from causaltourney.errors import InputError, TooLarge, at
 from causaltourney.formats.networks import read_network
-from causaltourney.formats.scenarios.blueprint import Blueprint
 from causaltourney.formats.scenarios.document import Document, ParameterEntry, below
+from causaltourney.formats.scenarios.drawing import FileFunction
 from causaltourney.formats.scenarios.validation import parse_document
 from causaltourney.model.network import Node
 
@@ -30,20 +30,20 @@ def scenario_from(text: str, path: str) -> Scenario:
         if document.trials < 1:
             raise InputError("trials: must be 1 or more")
         parameters = _parameters(document)
-        grid = _grid(document, parameters | COMMON)
-        digest = hashlib.sha256(repr(document).encode())
+        grid = _grid(document, COMMON | parameters)
+        digest = hashlib.sha256(document.meaning().encode())
         base: dict[str, Node] = {}
         if document.network is not None:
             file = Path(path).parent / PureWindowsPath(document.network).as_posix()
             with at("network"):
                 base = read_network(file).nodes
             digest.update(file.read_bytes())
-    blueprint = Blueprint(path, document, base)
+    function = FileFunction(path, document, base)
     defaults = {name: parameter.default for name, parameter in parameters.items()}
-    blueprint(Draw(np.random.default_rng(0), _CHECKED_WORLDS), **defaults)
+    function(Draw(np.random.default_rng(0), _CHECKED_WORLDS), **defaults)
     return Scenario(
         document.name or Path(path).stem,
-        blueprint,
+        function,
         inspect.cleandoc(document.story).strip(),
         document.citation,
         parameters,
@@ -71,7 +71,7 @@ def _parameters(document: Document) -> dict[str, Parameter]:
 
 
 def _check_name(name: str) -> None:
-    if name in COMMON:
+    if name in RESERVED:
         raise InputError("every scenario has a parameter of that name; set it in [grid]")
     if keyword.iskeyword(name):
         raise InputError("that word is reserved; choose another name")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causaltourney.contracts.parameters import show
@@ -24,11 +24,30 @@ _LAG = re.compile(r"\[ *t *(?:- *(\d{1,9}) *)?\]")
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """A file's ``entries``, on top of the nodes of its network file. No ``steps`` means no time."""
+    """A file's ``entries``, on top of the nodes of its network file. No ``steps`` means no time.
+
+    ``keys`` gives the place of each entry that is not under ``variables``.
+    """
 
     entries: Mapping[str, VariableEntry]
     base: Mapping[str, Node]
     steps: int = 0
+    keys: Mapping[str, str] = field(default_factory=dict)
+
+    def before(self, earlier: Mapping[str, VariableEntry]) -> "Timeline":
+        """The same variables, of which some have their earlier mechanisms."""
+        entries, keys = dict(self.entries), {name: below("change.before", name) for name in earlier}
+        for name, entry in earlier.items():
+            if name not in self._variables:
+                raise InputError(f"change.before: {unknown('variable', name, self._variables)}")
+            if entry.states is not None or entry.hidden is not None or entry.static:
+                raise InputError(f"{keys[name]}: only parents and mechanisms can change")
+            now = entries.get(name, VariableEntry())
+            parents = now.parents if entry.parents is None else entry.parents
+            entries[name] = replace(
+                entry, states=now.states, hidden=now.hidden, static=now.static, parents=parents
+            )
+        return replace(self, entries=entries, keys=keys)
 
     def network(self, numbers: Numbers) -> Network:
         """The variables that occur once, then each step's. All steps share their mechanisms."""
@@ -44,7 +63,7 @@ class Timeline:
             for name in self._variables
             for pair in self._copies(numbers, name, self.entries.get(name, VariableEntry()))
         ]
-        with at("variables"):
+        with at("change.before" if self.keys else "variables"):
             return Network(node for _, node in sorted(timed, key=lambda pair: pair[0]))
 
     def resolve(self, text: str) -> str:
@@ -83,7 +102,8 @@ class Timeline:
         self, numbers: Numbers, name: str, entry: VariableEntry
     ) -> Iterator[tuple[int, Node]]:
         """A variable's node at each step, or its only one at step 0."""
-        key, variable, old = below("variables", name), self._variables[name], self.base.get(name)
+        key = self.keys.get(name) or below("variables", name)
+        variable, old = self._variables[name], self.base.get(name)
         hidden = bool(old and old.hidden) if entry.hidden is None else entry.hidden
         hidden = numbers.flag(f"{key}.hidden", hidden)
         if entry.initial is not None and name not in self._repeated:

@@ -20,6 +20,8 @@ _ENTRIES = {
     "variables": document.VariableEntry,
     "actions": document.ActionEntry,
     "knowledge": document.KnowledgeEntry,
+    "recording": document.RecordingEntry,
+    "change": document.ChangeEntry,
 }
 _EXPECTED = {
     "float_type": "a number",
@@ -69,7 +71,8 @@ def _explained(errors: list[ErrorDetails], content: dict[str, Any]) -> InputErro
     key = reduce(below, path, "")
     if error["type"] == _UNKNOWN:
         name = str(path[-1])
-        known = [f.name for f in fields(_ENTRIES[str(path[0])] if path[1:] else Document)]
+        section = "variables" if path[:2] == ["change", "before"] else str(path[0])
+        known = [f.name for f in fields(_ENTRIES[section] if path[1:] else Document)]
         if name in {field.name for field in fields(Document)}:
             return InputError(f"{key}: {name} belongs above the first [heading] of the file")
         return InputError(f"{key}: {unknown('key', name, known)}")

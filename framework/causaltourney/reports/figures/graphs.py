@@ -1,6 +1,6 @@
 """A scenario's graph, with causes above their effects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,8 +21,8 @@ _BENDS = sorted((step / 10 for step in range(-12, 13)), key=abs)
 
 def graph_chart(note: ScenarioNote) -> Chart:
     """The variables nearest the target. An edge that only some worlds have is dashed."""
-    (target,), levers = _named([note.target], note), _named(note.actions, note)
-    names = _nearest(note, target)
+    targets, levers = note.outcomes or [*_named([note.target], note)], _named(note.actions, note)
+    names = _nearest(note, targets)
     edges = [edge for edge in note.edges if edge.parent in names and edge.child in names]
     adjacent = np.zeros((len(names), len(names)), dtype=bool)
     for edge in edges:
@@ -41,12 +41,12 @@ def graph_chart(note: ScenarioNote) -> Chart:
         for name, label, (x, y) in zip(names, labels, places, strict=True):
             box = {
                 "boxstyle": "square,pad=0.35" if name in levers else "round,pad=0.35",
-                "facecolor": INK if name == target else "#c9e3f5" if name in levers else "white",
+                "facecolor": INK if name in targets else "#c9e3f5" if name in levers else "white",
                 "edgecolor": BLUE if name in levers else INK,
                 "linewidth": 2 if name in levers else 1,
                 "linestyle": ":" if name in note.hidden else "-",
             }
-            ink = "white" if name == target else INK
+            ink = "white" if name in targets else INK
             look = {"ha": "center", "va": "center", "size": 9, "color": ink, "bbox": box}
             # An arrow is cut to a box that has been drawn before it; a second box then covers it.
             boxes[name] = axes.text(x, y, label, look, zorder=1).get_bbox_patch()
@@ -71,7 +71,8 @@ def graph_chart(note: ScenarioNote) -> Chart:
             axes.add_artist(arrow)
 
     parts = {
-        f"The target, {note.target}, is black.": True,
+        f"The target, {note.target}, is black.": not note.goal,
+        f"The goal is to {note.goal}. Its variables are black.": bool(note.goal),
         "Levers have a thick border.": bool(levers & set(names)),
         "Hidden variables have a dotted one.": bool(set(note.hidden) & set(names)),
         "Only some worlds have a dashed edge.": not all(edge.always for edge in edges),
@@ -92,14 +93,14 @@ def _named(labels: Iterable[str], note: ScenarioNote) -> set[str]:
     return {name for some in starts for name in [s for s in some if s in known][-1:]}
 
 
-def _nearest(note: ScenarioNote, target: str) -> list[str]:
+def _nearest(note: ScenarioNote, targets: Sequence[str]) -> list[str]:
     """The variables to draw: all, or those nearest above and below the target."""
     if len(note.variables) <= _MOST_VARIABLES:
         return list(note.variables)
-    found = [target]
+    found = list(targets[:_MOST_VARIABLES])
     for name in found:
         near = [edge.parent for edge in note.edges if edge.child == name]
-        near += [edge.child for edge in note.edges if edge.parent == name == target]
+        near += [edge.child for edge in note.edges if edge.parent == name in targets]
         found += [n for n in dict.fromkeys(near) if n not in found][: _MOST_VARIABLES - len(found)]
     return [name for name in note.variables if name in found]
 

@@ -19,8 +19,8 @@ from causaltourney.reports.figures.chart import (
     short,
 )
 from causaltourney.reports.intervals import measure_digits
-from causaltourney.reports.numbers import amount, fixed
-from causaltourney.tournament.ranking import Leaderboard
+from causaltourney.tournament.numbers import amount, fixed
+from causaltourney.tournament.ranking import Leaderboard, Standing
 from causaltourney.tournament.statistics import LEVEL
 
 if TYPE_CHECKING:
@@ -91,13 +91,23 @@ def head_to_head_chart(board: Leaderboard, scope: str) -> Chart:
     return Chart(f"{scope}-head-to-head", "Every pair, compared trial by trial.", size, draw)
 
 
+def _loss(board: Leaderboard, standing: Standing) -> tuple[float, ...]:
+    """Regret with its interval. Over goals of different units, as a share of a guess's."""
+    if board.has_regrets:
+        return tuple(vars(standing.regret).values())
+    score = standing.score
+    return tuple(1 - x / 100 for x in (score.value, score.high, score.low)) if score else ()
+
+
 def frugality_chart(board: Leaderboard, scope: str, tags: Mapping[str, str]) -> Chart | None:
     """Regret against the numbers read, with the names in a column so that none overlap."""
-    known = [standing for standing in board.standings if standing.numbers_read is not None]
-    standings = sorted(known, key=lambda standing: -standing.regret.value)
+    losses = {s.strategy: _loss(board, s) for s in board.standings if s.numbers_read is not None}
+    known = [standing for standing in board.standings if losses.get(standing.strategy)]
+    standings = sorted(known, key=lambda standing: -losses[standing.strategy][0])
     if not standings:
         return None
-    regret, low, high = np.array([list(vars(s.regret).values()) for s in standings]).T
+    regret, low, high = np.array([losses[standing.strategy] for standing in standings]).T
+    measure = "Regret" if board.has_regrets else "Regret, as a share of a guess's"
     reads = np.log10([max(standing.numbers_read or 0, _NOTHING) for standing in standings])
     beaten = (reads[:, None] >= reads) & (regret[:, None] >= regret)
     beaten = (beaten & ~beaten.T).any(axis=1)
@@ -109,7 +119,7 @@ def frugality_chart(board: Leaderboard, scope: str, tags: Mapping[str, str]) -> 
         powers = np.arange(first, last + 1, np.ceil((last - first) / 5))
         axes.set_xticks(powers, [amount(10**power).replace(".0", "") for power in powers])
         top = 1.08 * float(np.fmax(high, regret).max()) or 1
-        axes.set(xlim=(first - 0.2, last), ylim=(0, top), xlabel="Numbers read", ylabel="Regret")
+        axes.set(xlim=(first - 0.2, last), ylim=(0, top), xlabel="Numbers read", ylabel=measure)
         axes.plot(reads[~beaten], regret[~beaten], color=BLUE, linewidth=1, drawstyle="steps-post")
         axes.vlines(reads, low, high, color=SOFT, linewidth=1)
         levels, edge = top * _apart(regret / top, 0.8 * LINE / height), last + (last - first) / 30

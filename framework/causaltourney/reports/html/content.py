@@ -7,16 +7,16 @@ from typing import Any
 
 from markupsafe import Markup
 
+from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.report import Report, Section
 from causaltourney.reports.figures.chart import Chart
 from causaltourney.reports.figures.scopes import Scope, scopes, strategy_tags
-from causaltourney.reports.formats import render
 from causaltourney.reports.html.grids import Grid, head_to_head_grid, leaderboard_grid, score_grid
-from causaltourney.reports.leaderboards import board_sections, failure_sections
-from causaltourney.reports.numbers import counted
-from causaltourney.reports.standings import LEGEND
+from causaltourney.tournament.leaderboards import board_sections, failure_sections
+from causaltourney.tournament.numbers import counted
 from causaltourney.tournament.results import Results
+from causaltourney.tournament.standings import LEGEND
 
 _MOST_IN_TITLE = 3
 _MOST_LISTED = 20

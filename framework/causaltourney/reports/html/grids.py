@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from causaltourney.reports.figures.standings import verdicts
 from causaltourney.reports.intervals import measure_digits
-from causaltourney.reports.numbers import MISSING, fixed, interval, with_interval
-from causaltourney.reports.standings import RANKS, Column, columns
+from causaltourney.tournament.numbers import MISSING, fixed, interval, with_interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
+from causaltourney.tournament.standings import RANKS, Column, columns
 from causaltourney.tournament.statistics import Estimate
 
 _SIGNS = {1: ("▲", "better"), -1: ("▼", "worse"), 0: ("", "tied")}

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from causaltourney.contracts.catalog import render
 from causaltourney.contracts.report import Report
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.writing import write_new
-from causaltourney.reports.formats import render
 
 if TYPE_CHECKING:
     from causaltourney.tournament.results import Results

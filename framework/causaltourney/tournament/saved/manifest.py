@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from causaltourney.contracts.parameters import Value
+from causaltourney.contracts.scenario import COMMON
 from causaltourney.errors import InputError
 from causaltourney.tournament.description import CellNote, Description
 from causaltourney.tournament.plan import Plan
@@ -73,14 +75,15 @@ class Manifest:
     def position(self, cell: CellNote) -> int | None:
         """The number of the saved cell that has this cell's scenario and parameters."""
         cells = enumerate(self.description.cells)
-        same = (i for i, c in cells if (c.scenario, c.params) == (cell.scenario, cell.params))
+        wanted = cell.scenario, cell.params
+        same = (index for index, c in cells if (c.scenario, _all_params(c)) == wanted)
         return next(same, None)
 
     def extended(self, new: "Manifest") -> "Manifest":
         """This run with another's cells, trials and strategies added, unless they would clash."""
         self._check(new)
         old, added = self.description, new.description
-        cells = list(old.cells)
+        cells = [replace(cell, params=_all_params(cell)) for cell in old.cells]
         for cell in added.cells:
             if (at := self.position(cell)) is None:
                 cells.append(cell)
@@ -113,11 +116,19 @@ class Manifest:
                 raise InputError(f"scenario {name} has changed since; {ELSEWHERE}")
 
 
+def _all_params(cell: CellNote) -> dict[str, Value]:
+    """A saved cell's parameters, with the defaults of the common ones that it does not list."""
+    absent = {name: one.default for name, one in COMMON.items() if name not in cell.params}
+    return cell.params | absent
+
+
 def _edited(before: str | None, now: str) -> bool:
     """Whether two fingerprints differ, although the versions that they were taken under agree."""
     return before is not None and before != now and before.split()[1:] == now.split()[1:]
 
 
 def _covers(part: Description, whole: Description) -> bool:
-    same_cells = sorted(map(repr, part.cells)) == sorted(map(repr, whole.cells))
+    same_cells = len(part.cells) == len(whole.cells) and all(
+        replace(cell, params=_all_params(cell)) in whole.cells for cell in part.cells
+    )
     return same_cells and len(part.strategies) == len(whole.strategies)

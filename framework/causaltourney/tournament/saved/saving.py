@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from causaltourney.errors import InputError
+from causaltourney.errors import at
 from causaltourney.tournament.executors import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.outcomes import Played
@@ -35,11 +35,9 @@ def play_saved(
     folder, manifest = Folder(Path(out)), Manifest.of(plan)
     with folder.claimed(resume) as earlier:
         if earlier:
-            try:
+            with at(f"cannot resume {out}"):
                 manifest = earlier.extended(manifest)
                 verify(plan, folder, earlier.description, execution, progress)
-            except InputError as error:
-                raise InputError(f"cannot resume {out}: {error}") from None
         folder.write_manifest(manifest)
         numbers = [manifest.position(cell) or 0 for cell in plan.description.cells]
         jobs = list(missing_jobs(plan, folder, numbers, execution.limits))

@@ -9,6 +9,7 @@ import numpy as np
 from causaltourney.arrays import Bools, Floats
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.errors import InputError
+from causaltourney.problems.goal import OPTIONS, Goal
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.description import Description, ScenarioNote
 from causaltourney.tournament.executors import Execution
@@ -99,7 +100,8 @@ def _find_again(note: ScenarioNote) -> Scenario | None:
     if not source or ".py" in source.lower():
         return None
     try:
-        found = find_scenarios(source, given.get("--target", [None])[0], given.get("--lever", ()))
+        stated = {key: given[option] for key, option in OPTIONS.items() if option in given}
+        found = find_scenarios(source, Goal(**stated) if stated else None, given.get("--lever", ()))
     except InputError:
         return None
     return next((scenario for scenario in found if scenario.name == note.name), None)

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.errors import InputError, TooLarge, at
-from causaltourney.formats.scenarios.decisions import Stage
-from causaltourney.formats.scenarios.document import Document
+from causaltourney.formats.scenarios.decisions import Question
+from causaltourney.formats.scenarios.document import ChangeEntry, Document
 from causaltourney.formats.scenarios.formulas import Numbers
 from causaltourney.formats.scenarios.unrolling import MAX_STEPS, Timeline
 from causaltourney.model.network import Node
+from causaltourney.worlds.change import Change
 
 
 @dataclass(frozen=True, eq=False)
-class Blueprint:
+class FileFunction:
     """The ``document`` of the file at ``path``, and the nodes of the network file that it names."""
 
     path: str
@@ -26,14 +27,22 @@ class Blueprint:
         with at(self.path):
             numbers = Numbers(draw, parameters, document.draws)
             timeline = Timeline(document.variables, self.base, self._steps(numbers))
-            stage = Stage(timeline.network(numbers), timeline, numbers)
-            target = stage.target(document.target)
-            actions = stage.actions(document.actions, target)
-            onsets = stage.onsets(document.onsets)
-            if isinstance(document.knowledge, str):
-                return Worlds(stage.network, target, actions, document.knowledge, onsets)
-            knowledge = replace(stage.knowledge(document.knowledge, target), onsets=onsets)
-            return Worlds(stage.network, target, actions, knowledge, onsets)
+            question = Question(timeline.network(numbers), timeline, numbers)
+            goal = question.goal(document)
+            actions = question.actions(document.actions, goal)
+            goal = question.priced(goal, document, actions)
+            knowledge, onsets = document.knowledge, question.onsets(document.onsets)
+            return Worlds(
+                question.network,
+                goal.simplest(),
+                actions,
+                knowledge
+                if isinstance(knowledge, str)
+                else replace(question.knowledge(knowledge, goal), onsets=onsets),
+                onsets,
+                recording=question.recording(document.recording),
+                change=_change(document.change, timeline, numbers) if document.change else None,
+            )
 
     def _steps(self, numbers: Numbers) -> int:
         if self.document.steps is None:
@@ -44,3 +53,11 @@ class Blueprint:
         if steps < 1 or steps % 1:
             raise InputError(f"steps: expected a whole number of 1 or more, not {steps:g}")
         return int(steps)
+
+
+def _change(entry: ChangeEntry, timeline: Timeline, numbers: Numbers) -> Change:
+    before = timeline.before(entry.before).network(numbers)
+    start = numbers.fixed("change.start", entry.start)
+    end = None if entry.end is None else numbers.fixed("change.end", entry.end)
+    with at("change"):
+        return Change(before, start, end)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from causaltourney.contracts.report import Table
-from causaltourney.reports.numbers import MISSING, amount, duration, fixed, interval
+from causaltourney.tournament.numbers import MISSING, amount, duration, fixed, interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
 
 LEGEND = (
@@ -31,6 +31,10 @@ def columns(board: Leaderboard) -> list[Column]:
     cells = len(board.cells)
     failed = Column("Failed", lambda s: f"{s.failures:,}", lambda s: s.failures)
     played = Column("Cells", lambda s: f"{s.cells_played}/{cells}", lambda s: s.cells_played)
+    regret = [
+        Column("Regret", lambda s: fixed(s.regret.value, 4), lambda s: s.regret.value),
+        Column("95% CI", lambda s: interval(s.regret, 4), lambda s: s.regret.low, spare=4),
+    ]
     return [
         Column("Score", lambda s: fixed(_score(s), 1), _score),
         Column(
@@ -38,8 +42,7 @@ def columns(board: Leaderboard) -> list[Column]:
         ),
         Column("Accuracy", _accuracy, lambda s: s.accuracy.value, spare=1),
         Column("95% CI", lambda s: interval(s.accuracy, 1, 100), lambda s: s.accuracy.low, spare=5),
-        Column("Regret", lambda s: fixed(s.regret.value, 4), lambda s: s.regret.value),
-        Column("95% CI", lambda s: interval(s.regret, 4), lambda s: s.regret.low, spare=4),
+        *regret * board.has_regrets,
         *[played] * (cells > 1 or not all(s.cells_played for s in board.standings)),
         *[failed] * any(s.failures for s in board.standings),
         Column("Read", lambda s: amount(s.numbers_read), lambda s: s.numbers_read, spare=2),

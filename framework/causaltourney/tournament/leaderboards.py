@@ -1,14 +1,19 @@
 """The report of a tournament."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.report import Command, Report, Section, Table
-from causaltourney.reports.numbers import MISSING, assignments, counted, fixed
-from causaltourney.reports.standings import LEGEND, standings_table
-from causaltourney.tournament.outcomes import NOT_PLAYED
+from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
+from causaltourney.tournament.outcomes import NOT_PLAYED, TRUTH_ERROR
 from causaltourney.tournament.ranking import Leaderboard
-from causaltourney.tournament.results import FailedTrials, Results
+from causaltourney.tournament.standings import LEGEND, standings_table
+
+if TYPE_CHECKING:
+    from causaltourney.tournament.results import FailedTrials, Results
 
 _MOST_VALUES = 7
 _MOST_IN_BRIEF = 3
@@ -47,6 +52,8 @@ def results_report(results: Results, brief: bool = False) -> Report:
 def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator[Section]:
     """A leaderboard as a table, with notes on what was declined or is left out."""
     yield standings_table(title, board)
+    if not board.has_regrets:
+        yield "These goals have different units, so regret has no mean over them."
     if board.unranked:
         yield f"Not ranked: {', '.join(board.unranked)} ({NOT_PLAYED}; name it with --resume)."
     reasons: dict[str, dict[str, None]] = {}
@@ -77,6 +84,11 @@ def _scenario_sections(results: Results, scenario: str) -> Iterator[Section]:
     board, first = results.ranking(cells), results.description.cells[cells[0]]
     title = f"{scenario}: {counted(len(cells), 'cell')} of {counted(first.trials, 'trial')}"
     yield from board_sections(results, title, board)
+    if goal := results.description.scenario(scenario).goal:
+        yield f"The goal is to {goal}."
+    means = (results.tallies.world_diagnostics[cell].values() for cell in cells)
+    if error := max(mean.get(TRUTH_ERROR, 0) for mean in means):
+        yield f"The true values are estimates, with standard errors of up to about {error:.2g}."
     if fixed_params := {k: value for k, value in first.params.items() if k not in swept}:
         yield f"Fixed: {assignments(fixed_params)}."
     if level := sum(not results.tallies.guess_regret[cell].any() for cell in board.cells):

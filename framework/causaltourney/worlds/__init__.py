@@ -1,0 +1,1 @@
+"""Worlds: where rows come from, and what each action is truly worth."""

@@ -1,0 +1,122 @@
+"""The protocol through which the referee and the analyses know any kind of world."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from causaltourney.arrays import Array, Floats, Ints, Seeds
+from causaltourney.errors import InputError
+from causaltourney.model.actions import Action
+from causaltourney.model.network import Network
+from causaltourney.model.utility import Utility
+from causaltourney.model.variables import Setting, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.problem import Laboratory
+from causaltourney.worlds.recording import Recorder
+from causaltourney.worlds.structure import Structure
+
+_PAGE = 64
+"""The experimental rows that are drawn together, from one stream."""
+
+
+class Truth(NamedTuple):
+    """Values that are not exact, and their standard errors. Both have axes (worlds, actions)."""
+
+    values: Floats
+    errors: Floats
+
+
+class World(ABC):
+    """A batch of worlds, one for each trial of a draw.
+
+    A new kind needs its recorded ``variables``, ``rows`` and ``values``. All else has a default.
+    """
+
+    variables: tuple[Variable, ...]
+    hidden: tuple[Variable, ...] = ()
+    """Variables that are not recorded, but that a ``Recording`` or an action may name."""
+
+    @abstractmethod
+    def rows(
+        self, worlds: Ints, count: int, rng: np.random.Generator, action: Action | None
+    ) -> Mapping[str, Array]:
+        """Each variable's values, with axes (worlds, count), under an action or left alone."""
+
+    @abstractmethod
+    def values(self, utility: Utility, actions: Sequence[Action]) -> Floats | Truth:
+        """The expected utility after each action, with axes (worlds or 1, actions)."""
+
+    @property
+    def structure(self) -> Structure | None:
+        """The causal graph, if there is one. Levels of knowledge are read from it."""
+        return None
+
+    @property
+    def block_size(self) -> int:
+        """The trials that are drawn together: a divisor of 1,000."""
+        width = len(self.variables)
+        return 20 if width > 20 else 100 if width > 10 else 1000
+
+    def check(self, utility: Utility) -> None:  # noqa: B027
+        """Refuse, without much work, a question that would turn out too large."""
+
+    def table_cells(self, samples: int, recorder: Recorder) -> int:
+        """The size of the table in which a data set is drawn, or zero if it is drawn as rows."""
+        return 0
+
+    def footprint(self, samples: int, recorder: Recorder) -> int:
+        """About how many bytes one data set takes while it is drawn."""
+        return 16 * samples * (len(self.variables) + len(self.hidden))
+
+    def observe(
+        self, worlds: slice, samples: int, recorder: Recorder, rng: np.random.Generator
+    ) -> Data:
+        """One data set from each of some worlds."""
+        numbers = np.arange(worlds.start, worlds.stop)
+
+        def draw(some: Ints, count: int) -> Mapping[str, Array]:
+            return self.rows(numbers[some], count, rng, None)
+
+        rows = recorder.observe(draw, len(numbers), samples, rng)
+        return Data.from_rows(self.variables, rows, incomplete=recorder.incomplete)
+
+    def laboratory(
+        self, worlds: slice, actions: Sequence[Action], recorder: Recorder, seeds: Seeds
+    ) -> Laboratory:
+        """Experiments on some worlds. Row k of a world under an action is always the same."""
+
+        def page(world: int, action: int, number: int) -> Floats:
+            rng, at = np.random.default_rng([seeds[world], action, number]), np.array([world])
+            true = self.rows(at, _PAGE, rng, actions[action].take(at))
+            return np.asarray(recorder.recorded(true, rng)[0])
+
+        def record(trials: Ints, taken: Ints, first: Ints, count: int) -> Array:
+            rows = np.empty((len(trials), count, len(self.variables)))
+            for some, world, action, start in zip(rows, trials, taken, first, strict=True):
+                numbers = range(start // _PAGE, (start + count) // _PAGE + 1)
+                pages = np.concatenate([page(world, action, number) for number in numbers])
+                some[:] = pages[start % _PAGE :][:count]
+            data = Data.from_rows(self.variables, rows, incomplete=recorder.incomplete)
+            return data.sequence(incomplete=True).columns
+
+        return record
+
+    def natural(self, utility: Utility) -> Floats | None:
+        """The expected utility if nothing is done, with axes (worlds or 1), if that is known."""
+        return None
+
+    def seen(
+        self, world: int, utility: Utility, settings: Sequence[Setting], recorder: Recorder
+    ) -> float | None:
+        """The mean utility of the recorded rows that show some settings, if that is known."""
+        return None
+
+    def mechanisms(self, world: int) -> list[tuple[str, tuple[str, ...], str]]:
+        """Each variable's name and parents, and its mechanism in words."""
+        return []
+
+    def network(self, world: int) -> Network:
+        """One world as a network, for the questions that only a network can answer."""
+        raise InputError("this needs a discrete network, and the scenario's worlds are not one")
