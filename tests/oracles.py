@@ -14,13 +14,13 @@ SHARED = Path(__file__).parents[2] / "shared"
 """Optional reference material beside the checkout. No test may need it to pass."""
 
 
-def random_network(rng, size=5, worlds=1, most_states=3, density=0.5):
+def random_network(rng, size=5, worlds=1, most_states=3, density=0.5, labels="abcdef"):
     """A network of tables, some with exact zeros, whose nodes are listed in a shuffled order."""
     nodes = []
     for index in range(size):
         parents = [node for node in nodes if rng.random() < density]
         rng.shuffle(parents)
-        states = tuple("abcdef"[: rng.integers(2, most_states + 1)])
+        states = tuple(labels[: rng.integers(2, most_states + 1)])
         shape = (worlds, *(len(parent.states) for parent in parents))
         table = rng.dirichlet(np.ones(len(states)), shape)
         table[(table < 0.05) & (table < table.max(axis=-1, keepdims=True))] = 0
@@ -28,6 +28,29 @@ def random_network(rng, size=5, worlds=1, most_states=3, density=0.5):
         nodes.append(Node(f"V{index}", Table(table), tuple(p.name for p in parents), states))
     rng.shuffle(nodes)
     return Network(nodes)
+
+
+def random_goal(rng, network, kind):
+    """The arguments of one of five kinds of goal on states 1, 2 and perhaps 7; the amount that it
+    reports, as a function of an assignment; and whether more (1) or less (-1) is better."""
+    x, y, z = map(str, rng.choice(list(network.nodes), 3, replace=False))
+    a, b, c = rng.normal(0, 5, 3).tolist()
+    return [
+        ({"target": f"{x}>1"}, lambda at: at[x] > 0, 1),
+        ({"minimize": x}, lambda at: (1, 2, 7)[at[x]], -1),
+        ({"minimize": f"{x}=2"}, lambda at: at[x] == 1, -1),
+        ({"minimize": [f"{x}!=2", f"{y}<2"]}, lambda at: at[x] != 1 and at[y] == 0, -1),
+        (
+            {"utility": {f"{x}=1": a, f"{x}>=2 & {y}=2": b, f"{z}!=1": c, f"{z}=2": a}},
+            lambda at: (
+                a * (at[x] == 0)
+                + b * (at[x] > 0 and at[y] == 1)
+                + c * (at[z] > 0)
+                + a * (at[z] == 1)
+            ),
+            1,
+        ),
+    ][kind % 5]
 
 
 def enumerate_joint(network, world=0, tables=None):
@@ -44,11 +67,15 @@ def enumerate_joint(network, world=0, tables=None):
 
 
 def enumerate_do(network, target, action, world=0):
-    """P(target | do(action)), from the definitions of each kind of action."""
+    """P(target | do(action)), from the definitions of each kind of action.
+
+    A ``target`` that is a function of an assignment gives its expectation.
+    """
+    worth = target if callable(target) else lambda at: at[target.variable] == target.state
 
     def chance(tables):
         cases = enumerate_joint(network, world, tables)
-        return sum(weight for at, weight in cases if at[target.variable] == target.state)
+        return sum(weight * worth(at) for at, weight in cases)
 
     changed = {}
     for position, setting in enumerate(action.settings):

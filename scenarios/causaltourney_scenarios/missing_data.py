@@ -33,11 +33,12 @@ def missing_data(
     ] = "observed",
     dropout: Annotated[float, Parameter("The chance of a loss, given its reason.", 0, 1)] = 0.9,
 ) -> Worlds:
-    """Some who take one of two remedies drop out, and why they do decides what can be learned.
+    """Some outcomes are never recorded, and the reason decides what can be learned.
 
-    The remedies are independent, the frail seldom reach E, and the remedy with dropouts is drawn
-    for each world. If they leave by chance, E's rate among the rest is right. If the frail leave,
-    it flatters the remedy, until frailty is adjusted for. If the failures leave, that is no cure.
+    Two remedies are independent, and the frail seldom reach E. If people drop out by chance, E's
+    rate among the rest is right. If the frail who take one remedy drop out, that flatters it,
+    until frailty is adjusted for. If its failures drop out, adjusting is no cure. Which remedy
+    loses people is drawn for each world. By chance, a quarter as many leave as ``dropout`` says.
     """
     size, rng = draw.size, draw.rng
     rates = rng.uniform(0.3, 0.6, (3, size))
@@ -47,8 +48,8 @@ def missing_data(
     nodes.append(Node("E", NoisyOr(strengths, 0.1, preventive=(2,)), parents))
     first, second, frail, effect = np.indices((2, 2, 2, 2))
     takes = np.where(rng.random((size, 1, 1, 1, 1)) < 0.5, first, second)
-    leaves = {"chance": 0.5, "observed": frail, "value": 1 - effect}[reason]
-    chances = Table.binary(dropout * takes * leaves)
+    leaves = {"observed": takes * frail, "value": takes * (1 - effect)}
+    chances = Table.binary(dropout * leaves.get(reason, np.full(takes.shape, 0.25)))
     nodes.append(Node("Dropout", chances, (*parents, "E"), hidden=True))
     actions = [Action.do("C1"), Action.do("C2")]
     return Worlds(Network(nodes), EFFECT, actions, recording=Recording({"E": "Dropout=1"}))

@@ -141,7 +141,7 @@ def test_uncertain_targets_recovers_the_targets():
     dealt = hand(unknown_targets, 100, budget=400)
     hits = find_strategy("uncertain-targets").decide(dealt.problem("any")).diagnostics["hits"]
     truth = np.zeros(hits.shape, dtype=bool)
-    truth[:, :, 1:-1] = np.stack([action.reach for action in dealt.block.worlds.actions], axis=1)
+    truth[:, :, 1:-1] = np.stack([action.reach for action in dealt.block.drawn.actions], axis=1)
     assert ((hits > 0.5) == truth).mean() > 0.995
     assert ((hits > 0.5) == truth).all(axis=(1, 2)).mean() > 0.9
     np.testing.assert_allclose(truth[:, :, 1:-1].mean(axis=0), 0.325, atol=0.16)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import causaltourney_scenarios
-from causaltourney import Action, Ensemble, do_values, joint, read_scenario, run
+from causaltourney import Action, Ensemble, Setting, do_values, joint, read_scenario, run
 from causaltourney.model.graphs import reachable
 from causaltourney.model.seeing import conditional
 from causaltourney.tournament.blocks import Block
@@ -15,6 +15,7 @@ from oracles import enumerate_do
 
 FILES = sorted(Path(causaltourney_scenarios.__file__).parent.glob("*.toml"))
 IN_PYTHON = ["independent-causes", "reverse-cause", "fallible-cues", "random-dag"]
+IN_PYTHON += ["missing-data", "logistic-causes"]
 
 
 def dealt(name, worlds=2000, **settings):
@@ -45,8 +46,9 @@ def test_it_is_documented_has_a_true_truth_and_a_choice_that_matters(name):
     assert all(parameter.doc for parameter in scenario.parameters.values())
     block = dealt(name, 20)
     network, actions = block.world.network(7), [a.take(np.array([7])) for a in block.actions[:6]]
-    expected = [enumerate_do(network, block.goal.target, action) for action in actions]
-    assert block.truth[7, :6] == pytest.approx(expected)
+    worth = block.goal.target or (lambda at: 10 * at["Recovery"] - 10 * at["Harm"])
+    expected = [enumerate_do(network, worth, action) for action in actions]
+    assert (block.truth + block.goal.costs(block.actions))[7, :6] == pytest.approx(expected)
     assert np.ptp(block.truth, axis=1).mean() > 0.03
     results = run(name, "random", trials=2, jobs=0)
     assert {cell["trials"] for cell in results.to_dict()["cells"]} == {2}
@@ -95,7 +97,7 @@ def test_a_hidden_confounder_flatters_one_cause_however_many_rows_there_are():
 
 def test_the_front_door_formula_is_right_where_association_is_not():
     block = dealt("front-door")
-    xmy = joint(block.worlds.network, ["X", "M", "Y"])
+    xmy = joint(block.drawn.network, ["X", "M", "Y"])
     xm, x = xmy.sum(axis=3), xmy.sum(axis=(2, 3))
     formula = np.einsum("wxm,wz,wzm->wx", xm / x[..., None], x, xmy[..., 1] / xm)
     assert formula == pytest.approx(block.truth)
@@ -111,7 +113,7 @@ def test_the_front_door_formula_is_right_where_association_is_not():
 def test_imperfect_interventions_often_make_a_weaker_cause_the_best_lever():
     block = dealt("imperfect-interventions", strength=0.5, reliability=0.25)
     causes = [Action.do(f"C{number}") for number in (1, 2, 3, 4)]
-    perfect = do_values(block.worlds.network, block.goal.target, causes)
+    perfect = do_values(block.drawn.network, block.goal.target, causes)
     share = (block.truth - see(block)[:, None]) / (perfect - see(block)[:, None])
     assert share[:, [0, 1, 3]] == pytest.approx(np.tile([1, 0.5, 0.25], (2000, 1)))
     assert 0.2 < (perfect.argmax(axis=1) != block.truth.argmax(axis=1)).mean() < 0.6
@@ -122,7 +124,7 @@ def test_imperfect_interventions_often_make_a_weaker_cause_the_best_lever():
 def test_sparse_and_strong_causes_are_easier_to_choose_among():
     uniform, sparse = accuracies("sparse-strong", alpha=[0, 5], samples=100)
     assert sparse > uniform + 0.1
-    effect = dealt("sparse-strong", alpha=50).worlds.network["E"].mechanism
+    effect = dealt("sparse-strong", alpha=50).drawn.network["E"].mechanism
     assert ((effect.strengths > 0.5).sum(axis=1) + (effect.leak > 0.5) == 1).all()
 
 
@@ -167,7 +169,7 @@ def test_wine_goes_with_insomnia_whether_or_not_it_is_to_blame(chain, best):
 
 def test_seeing_antibiotics_raises_the_chance_of_death_and_giving_them_lowers_it():
     block = dealt("antibiotics", 20_000)
-    assert block.worlds.network.label(block.goal.target) == "Death=no"
+    assert block.drawn.network.label(block.goal.target) == "Death=no"
     assert (see(block, "Antibiotics=yes") < see(block)).all()
     assert (do(block, "Antibiotics=yes") > see(block)).all()
     assert (see(block, "Symptoms=no") > see(block)).all()
@@ -201,7 +203,7 @@ def test_pirates_predict_a_cool_world_and_are_as_good_as_doing_nothing():
 
 def test_feedback_runs_both_ways_but_only_forward_in_time():
     block = dealt("feedback", days=3)
-    network = block.worlds.network
+    network = block.drawn.network
     assert (
         network.parents["Stress_2"] == network.parents["Insomnia_2"] == ("Stress_1", "Insomnia_1")
     )
@@ -218,3 +220,84 @@ def test_a_cell_in_which_all_actions_are_equally_good_says_so(tmp_path, cli):
     finished = cli("run", "--scenario", file, "--strategy", "random", "--jobs", 0)
     assert finished.status == 0
     assert "all actions are equally good" in finished.stdout.lower()
+
+
+def score(name, strategy="intervention-finder", trials=300, **settings):
+    results = run(name, strategy, settings=settings, trials=trials, jobs=0)
+    return results.leaderboard.standings[0].score.value
+
+
+def test_with_side_effects_the_strongest_drug_is_seldom_the_best():
+    def agreement(**settings):
+        block = dealt("side-effects", **settings)
+        cures = do_values(block.drawn.network, Setting("Recovery"), block.actions)
+        return np.mean(cures.argmax(axis=1) == block.truth.argmax(axis=1))
+
+    assert agreement() < 0.5
+    assert agreement(harm=0, price=0) == 1
+    assert score("side-effects", "bayesian", samples=10**6) > 99
+
+
+def test_in_every_simpson_world_the_totals_reverse_the_strata():
+    block = dealt("simpson")
+    better = do(block, "Treatment=B") > do(block, "Treatment=A")
+    for stone in ("Stone=small", "Stone=large"):
+        assert (
+            (see(block, stone, "Treatment=B") > see(block, stone, "Treatment=A")) == better
+        ).all()
+    assert ((see(block, "Treatment=B") > see(block, "Treatment=A")) != better).all()
+    assert better.mean() == pytest.approx(0.5, abs=0.05)
+    assert score("simpson", "backdoor", samples=10**5) == 100
+
+
+def test_selection_misleads_at_any_sample_size_but_not_an_experiment():
+    assert score("selection-bias", bias=0, samples=10**8) > 99.9
+    for strategy in ("intervention-finder", "bayesian"):
+        assert score("selection-bias", strategy, bias=0.8, samples=10**8) < 40
+    assert score("selection-bias", "even-split", bias=0.8, samples=0, budget=4000) > 98
+
+
+@pytest.mark.parametrize(
+    ("reason", "rates_right", "adjusted_right"),
+    [("chance", True, True), ("observed", False, True), ("value", False, False)],
+)
+def test_the_reason_for_missing_values_decides_what_can_be_learned(
+    reason, rates_right, adjusted_right
+):
+    for strategy, right in (("intervention-finder", rates_right), ("bayesian", adjusted_right)):
+        found = score("missing-data", strategy, reason=reason, samples=10**8)
+        assert found > 99.9 if right else found < 85
+
+
+def test_a_short_memory_pays_only_where_the_world_has_changed():
+    def gain(**settings):
+        return score("changing-world", "recency", **settings) - score("changing-world", **settings)
+
+    assert gain(start=0.75) > gain(start=0.5, drift=1) > 10
+    assert gain(start=0) < -5
+
+
+def test_logistic_causes_act_both_ways_which_a_noisy_or_never_learns():
+    block = dealt("logistic-causes")
+    natural = block.world.natural(block.goal.utility)
+    assert (block.truth < natural[:, None]).mean() == pytest.approx(0.5, abs=0.03)
+    settings = {"causes": 4, "samples": 10**6}
+    results = run("logistic-causes", ["bayesian", "noisy-or"], settings=settings, jobs=0)
+    tables, noisy_or = (row.diagnostics["estimate_error"] for row in results.cells)
+    assert noisy_or > 0.02 > 10 * tables
+
+
+def test_random_graphs_can_have_hubs_and_hidden_causes():
+    def most_edges(graph):
+        edges = dealt("random-dag", 20, size=100, graph=graph).graph
+        assert edges.sum(axis=(1, 2)).mean() == pytest.approx(150, rel=0.1)
+        assert edges[:, :, -1].any(axis=1).all()
+        return (edges.sum(axis=1) + edges.sum(axis=2)).max(axis=1).mean()
+
+    assert most_edges("scale-free") > 1.7 * most_edges("uniform")
+    block = dealt("random-dag", 20, size=5, hidden=2)
+    assert [variable.name for variable in block.world.hidden] == ["U1", "U2"]
+    assert block.world.structure.projection[1].any(axis=(1, 2)).all()
+    assert block.knowledge("own").confounded.any()
+    expected = [enumerate_do(block.world.network(3), Setting("E"), a) for a in block.actions]
+    assert block.truth[3] == pytest.approx(expected)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from causaltourney import Tag, available, find_strategy, run, strategy
-from causaltourney.learning import records
+from causaltourney.problems import records
 from causaltourney.problems.meter import Meter
 
 

@@ -127,10 +127,10 @@ def test_data_knows_the_action_behind_each_row(samples):
 
 
 def test_one_trials_experiments_stay_out_of_the_next():
-    batch = batch().problem("any")
-    batch.trial(0).experiment(0, 40)
-    assert batch.trial(1).data.samples == 10
-    assert batch.spent.sum(axis=1).tolist() == [40, 0, 0, 0, 0, 0]
+    problem = batch().problem("any")
+    problem.trial(0).experiment(0, 40)
+    assert problem.trial(1).data.samples == 10
+    assert problem.spent.sum(axis=1).tolist() == [40, 0, 0, 0, 0, 0]
 
 
 def test_a_refused_experiment_costs_nothing():

@@ -18,7 +18,7 @@ from causaltourney.model.variables import Setting, Variable
 
 MAX_UTILITIES = 1_000
 MAX_VALUE = 1e15
-NO_GOAL = "a network needs a goal; add --target VARIABLE=STATE, --maximize, --minimize or --utility"
+NO_GOAL = "a network needs a target; add --target EVENT, --maximize, --minimize or --utility"
 PROBABILITY = "probability"
 """The unit of a goal that is an event."""
 OPTIONS = {key: f"--{key}" for key in ("target", "maximize", "minimize", "utility")} | {

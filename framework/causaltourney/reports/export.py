@@ -102,7 +102,7 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
     ):
         for trial, batch, position in _trials(cell, first.size, trials):
             at = batch.span.start + position
-            told = batch.block.knowledge(cell).trial(at)
+            told = batch.block.knowledge(cell.knowledge).trial(at)
             states = batch.data.trial(position).sequence(incomplete=True).columns[0]
             missing = states == np.array(batch.data.sizes)[:, None]
             columns = [pa.array(one, mask=gaps) for one, gaps in zip(states, missing, strict=True)]

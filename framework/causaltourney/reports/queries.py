@@ -49,7 +49,9 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
         {"setting": label} | {kind: column[label] for kind, column in columns.items()}
         for label in effects.do
     ]
-    data = {"target": effects.target, "goal": str(goal), "baseline": effects.baseline, **columns}
+    data = {"target": effects.target, "baseline": effects.baseline, **columns}
+    if goal.simplest() is goal:
+        data["goal"] = str(goal)
     return Report(title, sections, data, records)
 
 

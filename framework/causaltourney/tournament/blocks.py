@@ -96,9 +96,8 @@ class Block:
             self._seeds[purpose] = trial_seeds(*self._streams, *purpose)
         return self._seeds[purpose]
 
-    def knowledge(self, cell: Cell) -> Knowledge:
-        """What strategies are told in a cell."""
-        level = str(cell.params["knowledge"])
+    def knowledge(self, level: str) -> Knowledge:
+        """What strategies are told at a level, or at the scenario's own."""
         if level not in self._knowledge:
             told = self.drawn.knowledge if level == "own" else cast(Level, level)
             with scenario_code(self._name):
@@ -119,7 +118,7 @@ class Block:
 
     def check_feasible(self, cell: Cell) -> None:
         """Refuse, before any work, a cell that cannot be played."""
-        self.knowledge(cell)
+        self.knowledge(cell.knowledge)
         with scenario_code(self._name):
             if "truth" not in vars(self):
                 self.world.check(self.goal.utility)
@@ -146,7 +145,7 @@ class Block:
             self.world.network(position),
             self.goal,
             [action.take(at) for action in self.actions],
-            self.knowledge(cell).take(at),
+            self.knowledge(cell.knowledge).take(at),
             recording=self.drawn.recording,
             change=change,
         )
@@ -250,7 +249,7 @@ class Batch:
             data.metered(meter) if meter else data,
             self.block.goal,
             self.block.told,
-            self.block.knowledge(self.cell).take(span),
+            self.block.knowledge(self.cell.knowledge).take(span),
             seeds=self.block.seeds("strategy", strategy)[span],
             budget=self.cell.budget,
             laboratory=self.laboratory(span.start) if self.cell.budget else None,

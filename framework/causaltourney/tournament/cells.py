@@ -51,6 +51,11 @@ class Cell:
         return {name: self.params[name] for name in COMMON} | {"missing": self.missing}
 
     @property
+    def knowledge(self) -> str:
+        """The level of what strategies are told."""
+        return str(self.params["knowledge"])
+
+    @property
     def budget(self) -> int:
         """The experimental rows that a strategy may spend."""
         return int(self.params["budget"])

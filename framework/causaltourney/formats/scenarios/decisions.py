@@ -46,9 +46,10 @@ class Question:
     def goal(self, document: Document) -> Goal:
         """What strategies pursue, before costs."""
         given = {key: getattr(document, key) for key in _GOALS if getattr(document, key)}
-        if len(given) != 1:
-            found = f"not {' and '.join(given)}" if given else "but none is given"
-            raise InputError(f"target: a file needs one of {', '.join(_GOALS)}, {found}")
+        if not given:
+            raise InputError("target: missing; or give one of maximize, minimize and utility")
+        if len(given) > 1:
+            raise InputError(f"{' and '.join(given)}: a file has one goal, so give one of these")
         ((key, stated),) = given.items()
         if key == "utility":
             stated = self._fixed(key, stated)
