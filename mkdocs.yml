@@ -12,6 +12,7 @@ nav:
       - how-to/enter-a-learner.md
       - how-to/experiment.md
       - how-to/use-another-language.md
+      - how-to/state-a-goal.md
       - how-to/write-a-scenario.md
       - how-to/run-long-tournaments.md
       - how-to/find-out-why.md
