@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.counting import encode, renumber
 
 _FEW_STRATA = 32
 
@@ -32,12 +33,10 @@ def adjust(
         codes[:], strata = 0, 1
         for axis in range(len(sizes)):
             if sets[index, axis]:
-                column, size = rows[axis], sizes[axis]
-                for row in range(length):
-                    codes[row] = codes[row] * size + column[row]
-                strata *= size
+                encode(codes, rows[axis], sizes[axis])
+                strata *= sizes[axis]
                 if strata > length:
-                    strata = _renumber(codes, strata)
+                    strata = renumber(codes, strata)
         counts = np.zeros((strata, states, 2))
         for row in range(length):
             counts[codes[row], rows[lever, row], np.int64(rows[target, row] == state)] += repeats[
@@ -70,17 +69,6 @@ def _twin(sets: Bools, owners: Ints, index: int) -> int:
         if axis == sets.shape[1]:
             return other
     return index
-
-
-@kernel
-def _renumber(codes: Ints, strata: int) -> int:
-    """Number the strata that occur from zero, in place, and return how many do."""
-    numbers, seen = np.full(strata, -1), 0
-    for row in range(len(codes)):
-        if numbers[codes[row]] < 0:
-            numbers[codes[row]], seen = seen, seen + 1
-        codes[row] = numbers[codes[row]]
-    return seen
 
 
 @kernel

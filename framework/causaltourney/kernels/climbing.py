@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 from causaltourney.kernels.choices import pick
 from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.counting import encode, renumber
 from causaltourney.kernels.graphs import sinks_first
-from causaltourney.kernels.subsets import term
+from causaltourney.kernels.scores import term
 
 _MOST_CELLS = 2**12
 _URGENT = 1e12
@@ -202,18 +203,13 @@ def _count(rows: Rows, child: int, parents: Ints, without: int, lanes: int) -> A
     codes, configurations = np.zeros(length, np.uint32), 1
     for parent in parents:
         if parent != without:
-            column, size = rows.columns[parent], np.uint32(rows.sizes[parent])
-            for row in range(length):
-                codes[row] = codes[row] * size + column[row]
+            encode(codes, rows.columns[parent], rows.sizes[parent])
             configurations *= rows.sizes[parent]
-    slots, seen = np.full(configurations, -1), 0
-    for code in codes:
-        if slots[code] < 0:
-            slots[code], seen = seen * states, seen + 1
+    seen = renumber(codes, configurations)
     table = np.zeros((seen * states, lanes), rows.weights.dtype)
     marks, weights, own = rows.marks, rows.weights[child], rows.columns[child]
     for row in range(length):
-        cell, weight = np.uint64(slots[codes[row]] + own[row]), weights[row]
+        cell, weight = np.uint64(codes[row] * states + own[row]), weights[row]
         if lanes == 1:
             table[cell, 0] += weight
         else:

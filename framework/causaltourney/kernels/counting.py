@@ -3,9 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.arrays import Ints, Seeds
+from causaltourney.arrays import Array, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.random_numbers import uniform
+
+
+@kernel
+def encode(codes: Array, column: NDArray[np.uint8], size: int) -> None:
+    """Add a variable of ``size`` states to each row's code, as its last digit. Allocates nothing.
+
+    From zeros, the codes become the rows' cells in a flat table over the variables in turn.
+    """
+    radix = np.uint32(size)
+    for row in range(len(codes)):
+        codes[row] = codes[row] * radix + column[row]
+
+
+@kernel
+def accumulate(counts: Array, codes: Array, weights: Array) -> None:
+    """Add each row's weight to the count of its code. Allocates nothing."""
+    for row in range(len(codes)):
+        counts[np.uint64(codes[row])] += weights[row]
+
+
+@kernel
+def renumber(codes: Array, span: int) -> int:
+    """Number the codes that occur from zero, in place, and return how many do.
+
+    They must lie below ``span``.
+    """
+    numbers, seen = np.full(span, -1), 0
+    for row in range(len(codes)):
+        if numbers[codes[row]] < 0:
+            numbers[codes[row]], seen = seen, seen + 1
+        codes[row] = numbers[codes[row]]
+    return seen
 
 
 @kernel
@@ -20,15 +52,12 @@ def tally(columns: NDArray[np.uint8], picked: Ints, weights: Ints, cells: int) -
     for trial in range(trials):
         codes[:] = 0
         for slot in range(picked.shape[1]):
-            column, size = columns[trial, picked[0, slot]], np.uint32(picked[1, slot])
-            for row in range(rows):
-                codes[row] = codes[row] * size + column[row]
+            encode(codes, columns[trial, picked[0, slot]], picked[1, slot])
         if weights.size == 1:
             for row in range(rows):
                 counts[trial, codes[row]] += weights[0, 0]
         else:
-            for row in range(rows):
-                counts[trial, codes[row]] += weights[trial, row]
+            accumulate(counts[trial], codes, weights[trial])
     return counts
 
 

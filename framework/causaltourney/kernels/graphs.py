@@ -46,27 +46,46 @@ def tables(counts: Ints, sizes: Ints, owners: Ints, held: Bools, pseudo_count: f
 
 
 @kernel
-def keep_ancestors(edges: Bools, target: int) -> None:
-    """Remove, in place, each edge that lies on no directed path to ``target``."""
-    size = len(edges)
-    found, queue, count, at = np.zeros(size, np.bool_), np.empty(size, np.int64), 1, 0
-    found[target], queue[0] = True, target
-    while at < count:
-        for parent in range(size):
-            if edges[parent, queue[at]] and not found[parent]:
-                found[parent], queue[count] = True, parent
-                count += 1
-        at += 1
-    for parent in range(size):
-        for child in range(size):
-            edges[parent, child] &= found[child]
+def list_ancestors(edges: Bools, wanted: Bools, order: Ints, cursors: Ints) -> int:
+    """Put the ``wanted`` variables and their ancestors first in ``order``, and return how many.
+
+    Without a cycle, each comes after its parents. ``order`` and ``cursors`` need an entry for each
+    variable, and ``cursors`` ends negative for those not listed. Allocates nothing.
+    """
+    size, listed = len(edges), 0
+    for variable in range(size):
+        cursors[variable] = -1
+    for start in range(size):
+        if not wanted[start] or cursors[start] >= 0:
+            continue
+        # A depth-first search, whose stack grows down from the end of ``order``.
+        top = size - 1
+        order[top], cursors[start] = start, 0
+        while top < size:
+            child = order[top]
+            parent = cursors[child]
+            while parent < size and not (edges[parent, child] and cursors[parent] < 0):
+                parent += 1
+            cursors[child] = parent
+            if parent < size:
+                top -= 1
+                order[top], cursors[parent] = parent, 0
+            else:
+                order[listed] = child
+                listed, top = listed + 1, top + 1
+    return listed
 
 
 @kernel
-def keep_ancestors_of_all(edges: Bools, target: int) -> None:
-    """``keep_ancestors`` along a leading axis."""
-    for graph in range(len(edges)):
-        keep_ancestors(edges[graph], target)
+def keep_ancestors(graphs: Bools, wanted: Bools) -> None:
+    """Remove, in place, each edge (graphs, parent, child) that leads to no ``wanted`` variable."""
+    size = len(wanted)
+    order, cursors = np.empty(size, np.int64), np.empty(size, np.int64)
+    for edges in graphs:
+        list_ancestors(edges, wanted, order, cursors)
+        for parent in range(size):
+            for child in range(size):
+                edges[parent, child] &= cursors[child] >= 0
 
 
 @kernel
@@ -110,7 +129,7 @@ def thin(edges: Bools, strengths: Floats, sizes: Ints, target: int) -> None:
     """
     while True:
         leading = edges.copy()
-        keep_ancestors(leading, target)
+        keep_ancestors(leading.reshape(1, *edges.shape), np.arange(len(edges)) == target)
         if density(leading, sizes, _DENSEST) <= _DENSEST:
             return
         cells, weights, count = np.empty(edges.size, np.int64), np.empty(edges.size), 0

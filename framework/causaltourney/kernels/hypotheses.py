@@ -6,6 +6,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.scores import log_likelihood
 
 Layout = tuple[Ints, Ints, Ints, Ints]
 Forced = tuple[Ints, Floats]
@@ -98,10 +99,10 @@ def _score(
     own = np.empty(len(unknown))
     for rank in range(len(unknown)):
         odds = -math.log(max(imposed.shape[1] - 1, 1))
-        own[rank] = odds + _likelihood(tallies[unknown[rank]], start, stop, size, prior)
+        own[rank] = odds + log_likelihood(tallies[unknown[rank]], start, stop, size, prior)
     for subset in range(len(sets)):
         _pool(tallies, start, stop, imposed[:, child], unknown, subset, pooled)
-        sets[subset] = _likelihood(pooled, start, stop, size, prior)
+        sets[subset] = log_likelihood(pooled, start, stop, size, prior)
         for rank in range(len(unknown)):
             sets[subset] += own[rank] * (subset >> rank & 1)
     return _normalise(sets)
@@ -144,9 +145,9 @@ def _fit(
         if imposed[action, child] >= 0:
             struck[action] = 1.0
             for slot in range(start, stop):
-                tables[action, slot] *= 1 - holds[action]
+                tables[action, slot] *= 1 - holds[action, child]
             for slot in range(start + imposed[action, child], stop, size):
-                tables[action, slot] += holds[action]
+                tables[action, slot] += holds[action, child]
 
 
 @kernel
@@ -161,20 +162,6 @@ def _pool(
             natural, rank = subset >> rank & 1 == 0, rank + 1
         for slot in range(np.uint64(start), np.uint64(stop if natural else start)):
             out[slot] += tallies[source, slot]
-
-
-@kernel
-def _likelihood(counts: Floats, start: int, stop: int, size: int, prior: float) -> float:
-    score, of_cell, of_row = 0.0, math.lgamma(prior), math.lgamma(prior * size)
-    for row in range(start, stop, size):
-        total = 0.0
-        for slot in range(row, row + size):
-            if counts[slot]:
-                score += math.lgamma(counts[slot] + prior) - of_cell
-                total += counts[slot]
-        if total:
-            score -= math.lgamma(total + prior * size) - of_row
-    return score
 
 
 @kernel

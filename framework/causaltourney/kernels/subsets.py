@@ -7,25 +7,9 @@ import numpy as np
 from causaltourney.arrays import Array, Floats, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.random_numbers import uniform
+from causaltourney.kernels.scores import term
 
 Layout = tuple[Ints, Ints, int]
-
-
-@kernel
-def term(count: float, pseudo_count: float) -> float:
-    """What a cell adds to a log-likelihood, and what a row's total takes from it."""
-    if pseudo_count > 0:
-        return math.lgamma(count + pseudo_count) - math.lgamma(pseudo_count)
-    return count * math.log(count) if count > 0 else 0.0
-
-
-@kernel
-def terms(pseudo_count: float, length: int) -> Floats:
-    """``term`` for the first whole counts."""
-    values = np.empty(length)
-    for count in range(length):
-        values[count] = term(float(count), pseudo_count)
-    return values
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Back-door adjustment, and imperfect actions as mixtures of perfect ones."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress, product
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable
 from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
-
-_MOST_WEAK_SETTINGS = 10
 
 
 def adjusted_values(
@@ -67,19 +64,6 @@ def mixed_values(
     A weak or unreliable action imposes each subset of its settings with some probability.
     """
     check_told(actions)
-    values = []
-    for action in actions:
-        count, strength = len(action.settings), action.strength
-        if not action.forces:
-            raise Declined(f"needs actions that override a mechanism, and {action} reshapes one")
-        if strength < 1 and count > _MOST_WEAK_SETTINGS:
-            raise Declined(f"{action} has more than {_MOST_WEAK_SETTINGS} settings that may fail")
-        value = np.zeros(1) if action.reliability == 1 else (1 - action.reliability) * perfect(())
-        for held in product((True, False) if strength < 1 else (True,), repeat=count):
-            chance = (
-                action.reliability * strength ** sum(held) * (1 - strength) ** held.count(False)
-            )
-            if chance:
-                value = value + chance * perfect(tuple(compress(action.settings, held)))
-        values.append(value)
-    return np.column_stack(values)
+    return np.column_stack(
+        [sum(chance * perfect(held) for chance, held in action.mixture()) for action in actions]
+    )

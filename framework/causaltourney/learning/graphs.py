@@ -52,10 +52,10 @@ class Graphs:
 
     def towards(self, target: int) -> "Graphs":
         """Only the edges that lead to a variable. A trial's graphs that become equal are merged."""
-        from causaltourney.kernels.graphs import keep_ancestors_of_all
+        from causaltourney.kernels.graphs import keep_ancestors
 
         edges = np.array(self.edges, order="C")
-        keep_ancestors_of_all(edges, target)
+        keep_ancestors(edges, np.arange(edges.shape[1]) == target)
         if len(self._starts) == len(edges):
             return Graphs(edges, self.owners, self.weights)
         trials = self.owners.astype(">u4").view(np.uint8).reshape(-1, 4)
@@ -144,7 +144,7 @@ def _frames(
     from causaltourney.kernels.graphs import density, keep_ancestors
 
     frame = ~np.eye(len(sizes), dtype=bool) if within is None else np.array(within, order="C")
-    keep_ancestors(frame, target)
+    keep_ancestors(frame[None], np.arange(len(sizes)) == target)
     if family_cells(frame, sizes).sum() <= _SMALL_FRAME and (
         density(frame, sizes, float(_SMALL_FRAME)) <= _SMALL_FRAME
     ):

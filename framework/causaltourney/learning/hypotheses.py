@@ -17,7 +17,7 @@ from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import TooLarge
 from causaltourney.learning.averaging import Informed
 from causaltourney.learning.graph_space import graph_space
-from causaltourney.model.actions import Action
+from causaltourney.model.actions import Action, Changes
 from causaltourney.problems.data import Data
 
 MAX_CELLS = 512
@@ -46,8 +46,7 @@ class Beliefs:
 
 def is_understood(action: Action) -> bool:
     """Whether an action is known to override some variables, each with an independent chance."""
-    independent = action.reliability == 1 or len(action.settings) <= 1
-    return action.forces and independent and not action.uncertain
+    return action.forces and not action.fails_jointly and not action.uncertain
 
 
 def beliefs(problem: Informed, prior_rows: float = 4.0, trust: bool = True) -> Beliefs:
@@ -72,7 +71,9 @@ def beliefs(problem: Informed, prior_rows: float = 4.0, trust: bool = True) -> B
         if space.slots * (len(actions) + 2 ** len(unknown)) > MAX_WORK:
             raise TooLarge("there are too many tables and actions to weigh them all")
         wanted = space.states[names.index(target.variable)] == target.state
-        forced = _forced(actions, names, unknown)
+        changes = Changes.of(actions, [data.variables[at] for at in kept])
+        changes.states[unknown] = -1
+        forced = (changes.states, changes.holds)
         step = max(1, _AT_ONCE // (cells * (len(actions) + 1) + len(space.edges)))
         for some in np.split(trials, range(step, len(trials), step)):
             part = data if len(some) == data.trials else data.take(some)
@@ -86,17 +87,6 @@ def beliefs(problem: Informed, prior_rows: float = 4.0, trust: bool = True) -> B
             edges[np.ix_(some, kept, kept)] = np.einsum("tf,fpc->tpc", families, space.edges)
             hits[np.ix_(some, np.arange(len(actions)), kept)] = hit
     return Beliefs(values, gains, edges, hits)
-
-
-def _forced(actions: Sequence[Action], names: list[str], unknown: Ints) -> tuple[Ints, Floats]:
-    """The state that each action is known to impose on each variable, or −1; and its chance."""
-    states = np.full((len(actions), len(names)), -1)
-    for index, action in enumerate(actions):
-        for setting in action.settings:
-            if setting.variable in names:
-                states[index, names.index(setting.variable)] = setting.state
-    states[unknown] = -1
-    return states, np.array([action.strength * action.reliability for action in actions], float)
 
 
 def _by_action(data: Data, actions: Sequence[Action], names: list[str]) -> Ints:

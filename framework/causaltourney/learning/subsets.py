@@ -86,6 +86,6 @@ def _layout(shape: tuple[int, ...], candidates: int) -> tuple[Ints, Ints]:
 @lru_cache(maxsize=256)
 def term_lookup(pseudo_count: float, states: int) -> Floats:
     """What small counts add to a log-likelihood as a cell and take from it as a row: (2, count)."""
-    from causaltourney.kernels.subsets import terms
+    from causaltourney.kernels.scores import tabulate
 
-    return np.stack([terms(pseudo_count, _LOOKUP), terms(pseudo_count * states, _LOOKUP)])
+    return np.stack([tabulate(pseudo_count, _LOOKUP), tabulate(pseudo_count * states, _LOOKUP)])

@@ -1,14 +1,17 @@
 """Actions: what a decision maker can do to a world."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress, product
 
 import numpy as np
 
-from causaltourney.arrays import Floats, Selection, read_only, take
+from causaltourney.arrays import Floats, Ints, Selection, read_only, take
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Setting, Variable
+
+_MOST_WEAK_SETTINGS = 10
 
 
 @dataclass(frozen=True)
@@ -76,10 +79,30 @@ class Action:
         """Whether a setting, when it takes hold, overrides the variable's mechanism."""
         return not self.additive and self.table is None
 
+    @property
+    def fails_jointly(self) -> bool:
+        """Whether several settings fail together, which no change to each mechanism can express."""
+        return len(self.settings) > 1 and self.reliability < 1
+
     def hold(self) -> Floats:
         """The chance that each setting takes hold if the action works: (worlds or 1, settings)."""
         reach = np.ones((1, len(self.settings))) if self.reach is None else self.reach
         return reach if self.additive else reach * self.strength
+
+    def mixture(self) -> Iterator[tuple[float, tuple[Setting, ...]]]:
+        """The action, as told, as a lottery over perfect ones: each one's chance and settings."""
+        count, strength = len(self.settings), self.strength
+        if not self.forces:
+            raise Declined(f"needs actions that override a mechanism, and {self} reshapes one")
+        if strength < 1 and count > _MOST_WEAK_SETTINGS:
+            raise Declined(f"{self} has more than {_MOST_WEAK_SETTINGS} settings that may fail")
+        if self.reliability < 1:
+            yield 1 - self.reliability, ()
+        outcomes = (True, False) if strength < 1 else (True,)
+        for held in product(outcomes, repeat=count):
+            chance = self.reliability * strength ** sum(held) * (1 - strength) ** held.count(False)
+            if chance:
+                yield chance, tuple(compress(self.settings, held))
 
     def told(self) -> "Action":
         """The action as the decision maker knows it."""
@@ -94,6 +117,50 @@ class Action:
             return self
         reach = None if self.reach is None else take(self.reach, worlds)
         return replace(self, reach=reach, table=self.table and self.table.take(worlds))
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """What some actions, as told, do to each variable's mechanism. Axes are (actions, variables).
+
+    An action works with the chance ``works`` (actions), which is 1 unless it ``fails_jointly``.
+    It then changes each variable independently, with the chance ``holds``. A change adds ``lifts``
+    to the probability of the state in ``states``, if that is positive, and otherwise draws from
+    ``outcomes`` (actions, variables, states). ``states`` is −1 where an action sets nothing.
+    """
+
+    works: Floats
+    holds: Floats
+    states: Ints
+    lifts: Floats
+    outcomes: Floats
+
+    @classmethod
+    def of(cls, actions: Sequence[Action], variables: Sequence[Variable]) -> "Changes":
+        """Settings of other variables are left out, and a table is averaged over its rows."""
+        axes = {variable.name: axis for axis, variable in enumerate(variables)}
+        shape = (len(actions), len(variables))
+        works, holds, lifts = np.ones(len(actions)), np.zeros(shape), np.zeros(shape)
+        states = np.full(shape, -1)
+        outcomes = np.zeros((*shape, max(variable.size for variable in variables)))
+        for index, action in enumerate(actions):
+            hold = action.strength > 0 if action.additive else action.strength
+            if action.fails_jointly:
+                works[index] = action.reliability
+            else:
+                hold *= action.reliability
+            for setting in action.settings:
+                if setting.variable not in axes:
+                    continue
+                at = index, axes[setting.variable]
+                holds[at], states[at] = hold, setting.state
+                lifts[at] = action.additive * action.strength
+                if action.table is None:
+                    outcomes[at][setting.state] = 1
+                else:
+                    table = action.table.probabilities
+                    outcomes[at][: table.shape[-1]] = table.reshape(-1, table.shape[-1]).mean(0)
+        return cls(works, holds, states, lifts, outcomes)
 
 
 def every_setting(variables: Iterable[Variable]) -> tuple[Action, ...]:
