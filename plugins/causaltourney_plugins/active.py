@@ -25,7 +25,7 @@ def information_gain(
 
     Each round spends an equal part of the budget on the action whose next row shares the most
     information with the graph; on all of them alike, once none would tell anything. The choice is
-    the highest P(target | do), averaged over the graphs.
+    the action of the highest value, averaged over the graphs.
     """
     for action in problem.actions:
         if not is_understood(action):
@@ -48,8 +48,8 @@ def uncertain_targets(
     """Try every action equally often, and learn the graph together with what each action hits.
 
     An action is one more possible parent of every variable. A variable that it does not hit keeps
-    its mechanism, so all rows inform that. The choice is the highest P(target | do), averaged over
-    graphs and hits. The diagnostic ``hits`` has axes (actions, variables).
+    its mechanism, so all rows inform that. The choice is the action of the highest value, averaged
+    over graphs and hits. The diagnostic ``hits`` has axes (actions, variables).
     """
     everything = np.ones((problem.trials, len(problem.actions)), dtype=bool)
     spend(problem, even_plan(problem, problem.budget, everything))

@@ -50,7 +50,7 @@ def model_averaging(
     max_parents: _Parents = 8,
     graphs: Annotated[int, Parameter("The graphs to draw where no sum is exact.", 1, 1000)] = 12,
 ) -> Decision:
-    """Weigh every graph by its posterior, and take the best posterior mean of P(target | do).
+    """Weigh every graph by its posterior, and take the action of the best posterior mean value.
 
     Given a causal order and few candidate parents, the sum over graphs is exact. Otherwise graphs
     are drawn: independently among few variables, and by Gibbs sampling among many.

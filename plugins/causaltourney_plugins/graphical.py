@@ -1,6 +1,5 @@
 """Strategies that reason from a graph: PC's class, the back door and the do-calculus."""
 
-from functools import cache
 from typing import Annotated
 
 import numpy as np
@@ -19,9 +18,14 @@ from causaltourney import (
 )
 from causaltourney.arrays import Floats
 from causaltourney.learning.adjustment import adjusted_values, mixed_values
-from causaltourney.learning.averaging import shared_edges
-from causaltourney.learning.graphs import Graphs, check_told, family_cells, graph_values
-from causaltourney.learning.identification import Unidentifiable, identify
+from causaltourney.learning.graphs import (
+    Graphs,
+    check_told,
+    family_cells,
+    graph_values,
+    shared_edges,
+)
+from causaltourney.learning.identification import Unidentifiable, identified_utility
 from causaltourney.learning.independence import Statistic
 from causaltourney.learning.pc import pc_graphs
 from causaltourney.learning.scores import Score
@@ -47,9 +51,9 @@ def pc(
     Each member of the class is fitted by maximum likelihood. It assumes no hidden causes.
     """
     check_told(problem.actions)
-    data, knowledge, target = problem.data, problem.knowledge, problem.target
-    graphs = pc_graphs(data, knowledge, target.variable, problem.seeds, alpha, depth, test)
-    values = graph_values(data, graphs, target, problem.actions, within=shared_edges(knowledge))
+    data, knowledge, goal = problem.data, problem.knowledge, problem.goal
+    graphs = pc_graphs(data, knowledge, goal.variables, problem.seeds, alpha, depth, test)
+    values = graph_values(data, graphs, goal, problem.actions, within=shared_edges(knowledge))
     return Decision(values, values, diagnostics={"graph": graphs.first})
 
 
@@ -61,8 +65,8 @@ def backdoor(problem: Problem) -> Decision:
     otherwise off the best graphs by BIC. Where a hidden cause leaves a back door open, it still
     adjusts for what it can see, and is biased.
     """
-    confounded, target = problem.knowledge.confounded, problem.target
-    values = adjusted_values(problem.data, _graphs(problem), confounded, target, problem.actions)
+    confounded, goal = problem.knowledge.confounded, problem.goal
+    values = adjusted_values(problem.data, _graphs(problem), confounded, goal, problem.actions)
     return Decision(values, values)
 
 
@@ -76,45 +80,38 @@ def do_calculus(problem: Problem) -> Decision:
     possible cause's can be, the strategy declines. Without hidden causes, where the possible edges
     are many or form a cycle, it takes the best graphs by BIC.
     """
-    data, knowledge, target = problem.data, problem.knowledge, problem.target
+    data, knowledge, goal = problem.data, problem.knowledge, problem.goal
     values = np.empty((problem.trials, len(problem.actions)))
     hidden = knowledge.confounded.any(axis=(1, 2))
-    for told, trials in knowledge.groups() if hidden.any() else ():
-        if told.confounded.any():
-            values[trials] = _identified(data.take(trials), told, problem)
+    if hidden.any():
+        for told, trials in knowledge.groups():
+            if told.confounded.any():
+                values[trials] = _identified(data.take(trials), told, problem)
     if not hidden.all():
         within = shared_edges(knowledge)
-        fitted = graph_values(data, _graphs(problem), target, problem.actions, within=within)
+        fitted = graph_values(data, _graphs(problem), goal, problem.actions, within=within)
         values[~hidden] = fitted[~hidden]
     return Decision(values, values, diagnostics={"identified": np.isfinite(values).mean(axis=1)})
 
 
 def _identified(data: Data, told: Knowledge, problem: Problem) -> Floats:
     """The values (trials, actions) under knowledge that allows hidden causes."""
-    target, reasons = problem.target, []
     if reachable(told.possible).diagonal().any():
         raise Declined(
             "no effect can be identified without a causal order, as causes may be hidden"
         )
 
-    @cache
-    def effects(levers: tuple[str, ...]) -> Floats:
-        estimand = identify(data.names, told.possible, told.confounded, target.variable, levers)
-        return estimand.estimate(data)[..., target.state]
+    identified = identified_utility(data, told.possible, told.confounded, problem.goal.utility)
+    reasons = []
 
     def perfect(settings: tuple[Setting, ...]) -> Floats:
-        if any(setting.variable == target.variable for setting in settings):
-            return np.full(data.trials, float(target in settings))
         try:
-            table = effects(tuple(setting.variable for setting in settings))
+            return identified(settings)
         except (Unidentifiable, TooLarge) as reason:
             reasons.append(str(reason))
             return np.full(data.trials, np.nan)
-        for setting in settings:
-            table = table[:, setting.state]
-        return table
 
-    values = mixed_values(problem.actions, perfect)
+    values = problem.goal.net(mixed_values(problem.actions, perfect), problem.actions)
     causal = [any(told.may_cause(s.variable) for s in a.settings) for a in problem.actions]
     if reasons and np.isnan(values[:, causal]).all():
         raise Declined(reasons[0])
@@ -131,7 +128,7 @@ def _graphs(problem: Problem) -> Graphs:
             settled[trials] = not reachable(told.possible).diagonal().any()
     if settled.all():
         return Graphs.of(knowledge.possible)
-    graphs = Search(Score("bic")).graphs(data, knowledge, problem.target.variable, problem.seeds)
+    graphs = Search(Score("bic")).graphs(data, knowledge, problem.goal.variables, problem.seeds)
     known = settled[graphs.owners]
     graphs.edges[known] = knowledge.possible[graphs.owners[known]]
     return graphs

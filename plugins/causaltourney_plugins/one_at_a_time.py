@@ -6,9 +6,8 @@ import numpy as np
 
 from causaltourney import Data, Decision, Problem, Tag, strategy
 from causaltourney.arrays import Bools, Ints
-from causaltourney.learning.averaging import shared_edges
 from causaltourney.learning.experiments import even_plan
-from causaltourney.learning.graphs import check_told, graph_values
+from causaltourney.learning.graphs import check_told, graph_values, shared_edges
 from causaltourney.learning.scores import Score
 from causaltourney.learning.search import Search
 
@@ -39,9 +38,9 @@ def one_at_a_time(problem: Problem) -> Decision:
             moves[:, observed.axis(name)] = _differ(np.stack([baseline, *arms], 2), observed.sizes)
     backwards = moves.swapaxes(1, 2) & ~moves & ~told.required & (told.min_parents == 0)[:, None]
     oriented = replace(told, possible=told.possible & ~backwards)
-    data, target = problem.data, problem.target
-    graphs = Search(_BIC).graphs(data, oriented, target.variable, problem.seeds)
-    values = graph_values(data, graphs, target, problem.actions, 1.0, shared_edges(told))
+    data, goal = problem.data, problem.goal
+    graphs = Search(_BIC).graphs(data, oriented, goal.variables, problem.seeds)
+    values = graph_values(data, graphs, goal, problem.actions, 1.0, shared_edges(told))
     return Decision(values, values, diagnostics={"graph": graphs.first})
 
 
@@ -55,8 +54,11 @@ def _levers(problem: Problem) -> dict[str, list[int]]:
 
 
 def _margins(data: Data) -> Ints:
-    """Each variable's counts, with axes (trials, variables, states of the widest)."""
-    rows = data.patterns()
+    """Each variable's counts, with axes (trials, variables, states of the widest).
+
+    Past a variable's own states come its missing values.
+    """
+    rows = data.patterns(incomplete=True)
     shown = (rows.columns == state for state in range(max(data.sizes)))
     return np.stack([np.einsum("tvr,tr->tv", marks, rows.weights) for marks in shown], axis=2)
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from causaltourney import Decision, Declined, Problem, Tag, strategy
 from causaltourney.arrays import Array, Bools, Ints
+from causaltourney.learning.goals import goal_variables
 from causaltourney.learning.graphs import check_told, graph_values
+from causaltourney.learning.recorded import observed_rows
 from causaltourney.model.graphs import reachable
-from causaltourney.problems.records import OBSERVED
 
 MAX_EXACT = 9
 _REQUIRES = {"pomegranate": 'pip install ".[pomegranate]"'}
@@ -24,10 +25,10 @@ _TRACE = 1e-6
 @strategy(citation="Schreiber (2018); Yuan, Malone & Wu (2011)", tags=_TAGS, requires=_REQUIRES)
 def pomegranate_exact(problem: Problem) -> Decision:
     """Let pomegranate find the graph of minimum description length, and apply the do-calculus."""
-    knowledge, target = problem.knowledge, problem.data.axis(problem.target.variable)
+    knowledge = problem.knowledge
     wanted = np.ones_like(knowledge.causes)
     if len(wanted) > MAX_EXACT:
-        wanted = knowledge.causes | (np.arange(len(wanted)) == target)
+        wanted = knowledge.causes | goal_variables(problem.data, problem.goal)
     if wanted.sum() > MAX_EXACT:
         raise Declined(f"its exact search takes at most {MAX_EXACT - 1} potential causes")
     columns, rows, weights = _rows(problem, wanted)
@@ -54,13 +55,13 @@ def pomegranate_chow_liu(problem: Problem) -> Decision:
 
 
 def _rows(problem: Problem, wanted: Bools) -> tuple[Ints, Ints, Array]:
-    """The wanted columns that vary, shuffled; their distinct observed rows; and their counts."""
+    """The wanted columns that vary, shuffled; the observed rows complete in them; their counts."""
     check_told(problem.actions)
-    patterns = problem.data.patterns()
-    kept = (patterns.weights[0] > 0) & (patterns.taken[0] == OBSERVED)
-    rows = patterns.columns[0].T[kept].astype(np.int64)
+    (states,), (weights,) = observed_rows(problem.data)
+    kept = (weights > 0) & (problem.data.sizes > states.T)[:, wanted].all(axis=1)
+    rows = states.T[kept].astype(np.int64)
     columns = problem.rng.permutation(np.flatnonzero(wanted & (rows != rows[:1]).any(axis=0)))
-    return columns, rows[:, columns], patterns.weights[0, kept]
+    return columns, rows[:, columns], weights[kept]
 
 
 def _learn(problem: Problem, columns: Ints, rows: Ints, weights: Array, **options: Any) -> Bools:
@@ -82,5 +83,5 @@ def _decide(problem: Problem, learned: Bools) -> Decision:
     """Add the required edges, drop learned ones that then lie on a cycle, and score the actions."""
     required = problem.knowledge.required
     graph = required | (learned & ~reachable(required | learned).T)
-    values = graph_values(problem.data, graph, problem.target, problem.actions)
+    values = graph_values(problem.data, graph, problem.goal, problem.actions)
     return Decision(values, values, diagnostics={"graph": graph})

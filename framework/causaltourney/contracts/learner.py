@@ -32,8 +32,9 @@ def graph_learner(
 ) -> Strategy | Callable[[Learner], Strategy]:
     """Make a strategy of a function from ``Data`` to a directed acyclic graph.
 
-    The graph is fitted with ``pseudo_count`` added to each cell, actions are scored by the
-    do-calculus, and the results hold its structural Hamming distance from the true graph.
+    The graph is fitted with ``pseudo_count`` added to each cell, actions are scored by their
+    expected utility in it less their cost, and the results hold its structural Hamming distance
+    from the true graph.
 
     The function returns (parent, child) pairs of names, an object with such ``edges``, a mapping
     from each child to its parents, or an array with axes (parent, child). With ``batched=True``
@@ -55,7 +56,7 @@ def graph_learner(
                 if problem.batched
                 else _adjacency(learned, data)
             )
-            values = graph_values(data, graph, problem.target, problem.actions, pseudo_count)
+            values = graph_values(data, graph, problem.goal, problem.actions, pseudo_count)
             return Decision(values, values, diagnostics={"graph": graph})
 
         own = [given for name, given in signature.parameters.items() if name != "knowledge"]

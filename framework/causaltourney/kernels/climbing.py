@@ -1,4 +1,8 @@
-"""The compiled local search over graphs, for one data set: add, remove or reverse an edge."""
+"""The compiled local search over graphs, for one data set: add, remove or reverse an edge.
+
+Where values are missing, the scores before and after a move are both of the rows that are complete
+in all the variables that they involve.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,35 +13,41 @@ from numpy.typing import NDArray
 from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 from causaltourney.kernels.choices import pick
 from causaltourney.kernels.compiling import kernel
-from causaltourney.kernels.counting import encode, renumber
-from causaltourney.kernels.graphs import sinks_first
+from causaltourney.kernels.counting import renumber, stratify, where_complete
+from causaltourney.kernels.graphs import add_paths, find_paths, has_indirect_path
 from causaltourney.kernels.scores import term
 
 _MOST_CELLS = 2**12
 _URGENT = 1e12
+"""Added to the gain from an edge into a variable that has too few parents."""
+_MOST_CHANGES = 8
+"""How often a climb may change one edge if values are missing, as its moves can then go round."""
 _NONE, _ZERO, _ONE = np.array([-1, 0, 1])
 """Plain literals would have each callee compiled once more."""
 
 
-class Rows(NamedTuple):
+class Sample(NamedTuple):
     """``columns`` and ``weights`` have axes (variables, rows): a row's weight for that child.
 
-    ``marks`` (rows, lanes) is 1 in lane 0, and in lane ``lanes[v] + s`` if v is in state s.
+    ``indicators`` has a line for each row, which is 1 at 0, and at ``offsets[v] + s`` if v is in
+    state s. ``recorded_sizes`` count a missing value as a state.
     """
 
     columns: NDArray[np.uint8]
     weights: Array
     sizes: Ints
-    marks: NDArray[np.uint8]
-    lanes: Ints
+    recorded_sizes: Ints
+    incomplete: bool
+    indicators: NDArray[np.uint8]
+    offsets: Ints
 
 
-class Rules(NamedTuple):
+class Objective(NamedTuple):
     """The bounds on edges and on the number of parents, and the score.
 
     A cell's pseudo-count is ``flat + spread / cells``, and 0 means BIC. Without a ``spread``,
     ``lookups[kinds[child]]`` holds ``term`` for a cell and for a row. Each edge into a child costs
-    ``tolls[child]``, the log of the prior odds against it.
+    ``penalties[child]``, the log of the prior odds against it.
     """
 
     possible: Bools
@@ -48,10 +58,10 @@ class Rules(NamedTuple):
     spread: float
     lookups: Floats
     kinds: Ints
-    tolls: Floats
+    penalties: Floats
 
 
-class State(NamedTuple):
+class ScoredGraph(NamedTuple):
     """A graph, its directed paths, and the gain from switching each edge: (parent, child)."""
 
     edges: Bools
@@ -60,175 +70,210 @@ class State(NamedTuple):
 
 
 @kernel
-def mark(columns: NDArray[np.uint8], lanes: Ints) -> NDArray[np.uint8]:
-    """The ``marks`` of ``Rows``."""
-    marks = np.zeros((columns.shape[1], lanes[-1]), np.uint8)
+def indicators(columns: NDArray[np.uint8], offsets: Ints) -> NDArray[np.uint8]:
+    """The ``indicators`` of a ``Sample``."""
+    marks = np.zeros((columns.shape[1], offsets[-1]), np.uint8)
     for row in range(len(marks)):
         marks[row, 0] = 1
         for variable in range(len(columns)):
-            marks[row, lanes[variable] + columns[variable, row]] = 1
+            at = offsets[variable] + columns[variable, row]
+            if at < offsets[variable + 1]:
+                marks[row, at] = 1
     return marks
 
 
 @kernel
-def climb(rows: Rows, rules: Rules, state: State, tie: float) -> None:
+def climb(sample: Sample, objective: Objective, graph: ScoredGraph, tie: float) -> None:
     """Make the best move until none gains more than ``tie``. Of tied moves, the first is made."""
-    edges, paths, gains = state
-    _trace(state)
+    edges, paths, gains = graph
+    changes = np.zeros(edges.shape, np.int64)
+    find_paths(edges, paths)
     for child in range(len(edges)):
-        _price(rows, rules, state, child)
+        _update_gains(sample, objective, graph, child)
     while True:
         best, tail, head, reverse = 0.0, _NONE, _NONE, False
         for parent in range(len(edges)):
             for child in range(len(edges)):
                 gain = gains[parent, child]
+                if sample.incomplete and changes[parent, child] >= _MOST_CHANGES:
+                    continue
                 if gain > best + tie and not paths[child, parent]:
                     best, tail, head, reverse = gain, parent, child, False
                 if edges[parent, child]:
                     gain += gains[child, parent]
-                    if gain > best + tie and not _detour(state, parent, child):
+                    if sample.incomplete:
+                        gain = _reversal_gain(sample, objective, graph, parent, child)
+                    if gain > best + tie and not has_indirect_path(edges, paths, parent, child):
                         best, tail, head, reverse = gain, parent, child, True
         if tail < 0:
             return
-        _switch(rows, rules, state, tail, head)
+        changes[tail, head] += 1
+        _switch(sample, objective, graph, tail, head)
         if reverse:
-            _switch(rows, rules, state, head, tail)
+            _switch(sample, objective, graph, head, tail)
 
 
 @kernel
-def wander(rows: Rows, rules: Rules, state: State, stream: Seeds) -> None:
-    """One sweep of Gibbs sampling: join each pair one way, the other way or not at all."""
-    edges, paths, gains = state
+def gibbs_sweep(sample: Sample, objective: Objective, graph: ScoredGraph, stream: Seeds) -> None:
+    """Redraw each pair in turn: joined one way, the other way or not at all."""
+    edges, paths, gains = graph
     weights = np.empty(3)
     for one in range(len(edges)):
         for other in range(one):
             a, b = (other, one) if edges[other, one] else (one, other)
             # The choices: stay, switch a → b, or have b → a in place of whatever there is.
             first = -np.inf if paths[b, a] else gains[a, b]
-            second = gains[b, a] + (gains[a, b] if edges[a, b] else 0.0)
-            if second > -np.inf and (_detour(state, a, b) if edges[a, b] else paths[a, b]):
+            if not edges[a, b]:
+                second = -np.inf if paths[a, b] else gains[b, a]
+            elif has_indirect_path(edges, paths, a, b):
                 second = -np.inf
+            elif sample.incomplete:
+                second = _reversal_gain(sample, objective, graph, a, b)
+            else:
+                second = gains[b, a] + gains[a, b]
             top = max(0.0, first, second)
             if max(first, second) > -20:
                 weights[0], weights[1] = math.exp(-top), math.exp(first - top)
                 weights[2] = math.exp(second - top)
                 choice = pick(weights, stream)
                 if choice == 1 or (choice == 2 and edges[a, b]):
-                    _switch(rows, rules, state, a, b)
+                    _switch(sample, objective, graph, a, b)
                 if choice == 2:
-                    _switch(rows, rules, state, b, a)
+                    _switch(sample, objective, graph, b, a)
 
 
 @kernel
-def _switch(rows: Rows, rules: Rules, state: State, parent: int, child: int) -> None:
-    state.edges[parent, child] = not state.edges[parent, child]
-    if state.edges[parent, child]:
-        _join(state.paths, parent, child)
-    elif not _detour(state, parent, child):
-        _trace(state)
-    _price(rows, rules, state, child)
+def _switch(
+    sample: Sample, objective: Objective, graph: ScoredGraph, parent: int, child: int
+) -> None:
+    edges, paths, _ = graph
+    edges[parent, child] = not edges[parent, child]
+    if edges[parent, child]:
+        add_paths(paths, parent, child)
+    elif not has_indirect_path(edges, paths, parent, child):
+        find_paths(edges, paths)
+    _update_gains(sample, objective, graph, child)
 
 
 @kernel
-def _trace(state: State) -> None:
-    """Find all paths anew, each variable's from its children's."""
-    edges, paths, _ = state
-    paths[:] = False
-    for parent in sinks_first(edges):
-        row = paths[parent]
-        for child in range(len(edges)):
-            if edges[parent, child] and not row[child]:
-                below, row[child] = paths[child], True
-                for end in range(len(edges)):
-                    row[end] |= below[end]
-
-
-@kernel
-def _join(paths: Bools, parent: int, child: int) -> None:
-    below = paths[child]
-    for start in range(len(paths)):
-        if (start == parent or paths[start, parent]) and not paths[start, child]:
-            row = paths[start]
-            for end in range(len(paths)):
-                row[end] |= below[end]
-            row[child] = True
-
-
-@kernel
-def _detour(state: State, parent: int, child: int) -> bool:
-    """Whether a longer path runs beside an edge, so that reversing it would close a cycle."""
-    for other in range(len(state.edges)):
-        if state.edges[other, child] and state.paths[parent, other]:
-            return True
-    return False
-
-
-@kernel
-def _price(rows: Rows, rules: Rules, state: State, child: int) -> None:
+def _update_gains(sample: Sample, objective: Objective, graph: ScoredGraph, child: int) -> None:
     """Find the gain from switching each edge into a child."""
-    sizes, count, cells, free = rows.sizes, 0, float(rows.sizes[child]), False
-    parents = np.empty(len(sizes), np.int64)
+    sizes, count, cells, free = sample.sizes, 0, float(sample.sizes[child]), False
+    parents = graph.edges[:, child].copy()
     for other in range(len(sizes)):
-        state.gains[other, child] = -np.inf
-        free |= rules.possible[other, child] and not rules.required[other, child]
-        if state.edges[other, child]:
-            parents[count] = other
+        graph.gains[other, child] = -np.inf
+        free |= objective.possible[other, child] and not objective.required[other, child]
+        if parents[other]:
             count, cells = count + 1, cells * sizes[other]
-    needy = count < rules.least[child]
+    too_few = count < objective.least[child]
     if not free or cells > _MOST_CELLS**2:
         return
-    table = _count(rows, child, parents[:count], _NONE, rows.lanes[-1])
-    now = _score(table, rules, child, sizes[child], cells, _ZERO, _ONE)
+    weights, states, penalty = sample.weights[child], sizes[child], objective.penalties[child]
+    if sample.incomplete:
+        family = parents.copy()
+        family[child] = True
+        weights = where_complete(weights, sample.columns, sizes, family)
+    table = _count(sample, weights, child, parents, sample.offsets[-1])
+    now = _score(table, objective, child, states, cells, _ZERO, _ONE)
     for other in range(len(sizes)):
-        size = sizes[other]
-        if state.edges[other, child]:
-            if count > rules.least[child] and not rules.required[other, child]:
-                fewer = _count(rows, child, parents[:count], other, _ONE)
-                then = _score(fewer, rules, child, sizes[child], cells / size, _ZERO, _ONE)
-                state.gains[other, child] = then - now + rules.tolls[child]
-        elif rules.possible[other, child] and (
-            needy or (count < rules.most and cells * size <= _MOST_CELLS)
+        size, first = sizes[other], sample.offsets[other]
+        if parents[other]:
+            if count > objective.least[child] and not objective.required[other, child]:
+                parents[other] = False
+                fewer = _count(sample, weights, child, parents, _ONE)
+                parents[other] = True
+                then = _score(fewer, objective, child, states, cells / size, _ZERO, _ONE)
+                graph.gains[other, child] = then - now + penalty
+        elif objective.possible[other, child] and (
+            too_few or (count < objective.most and cells * size <= _MOST_CELLS)
         ):
-            then = _score(table, rules, child, sizes[child], cells * size, rows.lanes[other], size)
-            state.gains[other, child] = then - now - rules.tolls[child] + _URGENT * needy
+            before = now
+            if sample.recorded_sizes[other] > size:
+                shown = _pooled(table, first, size)
+                before = _score(shown, objective, child, states, cells, _ZERO, _ONE)
+            then = _score(table, objective, child, states, cells * size, first, size)
+            graph.gains[other, child] = then - before - penalty + _URGENT * too_few
 
 
 @kernel
-def _count(rows: Rows, child: int, parents: Ints, without: int, lanes: int) -> Array:
-    """Counts with axes (seen parent configurations × the child's states, lanes).
+def _reversal_gain(
+    sample: Sample, objective: Objective, graph: ScoredGraph, parent: int, child: int
+) -> float:
+    """The gain from reversing an edge, on the rows that are complete in both families."""
+    edges, sizes = graph.edges, sample.sizes
+    gain = float(graph.gains[parent, child] + graph.gains[child, parent])
+    if abs(gain) > _URGENT / 2:
+        return gain
+    both = np.empty(len(sizes), np.bool_)
+    for other in range(len(sizes)):
+        both[other] = edges[other, parent] or edges[other, child] or other == child
+    gain = float(objective.penalties[child] - objective.penalties[parent])
+    for own, switched in ((child, parent), (parent, child)):
+        weights = where_complete(sample.weights[own], sample.columns, sizes, both)
+        parents = edges[:, own].copy()
+        for sign in (-1, 1):
+            cells = float(sizes[own])
+            for other in range(len(sizes)):
+                cells *= sizes[other] if parents[other] else 1
+            table = _count(sample, weights, own, parents, _ONE)
+            gain += sign * _score(table, objective, own, sizes[own], cells, _ZERO, _ONE)
+            parents[switched] = not parents[switched]
+    return gain
+
+
+@kernel
+def _count(sample: Sample, weights: Array, child: int, parents: Bools, width: int) -> Array:
+    """Counts with axes (seen parent configurations × the child's states, ``width`` indicators).
 
     One pass over the rows thus counts the family with each further parent.
     """
-    length, states = len(rows.marks), rows.sizes[child]
-    codes, configurations = np.zeros(length, np.uint32), 1
-    for parent in parents:
-        if parent != without:
-            encode(codes, rows.columns[parent], rows.sizes[parent])
-            configurations *= rows.sizes[parent]
-    seen = renumber(codes, configurations)
-    table = np.zeros((seen * states, lanes), rows.weights.dtype)
-    marks, weights, own = rows.marks, rows.weights[child], rows.columns[child]
-    for row in range(length):
+    marks, own, states = sample.indicators, sample.columns[child], sample.sizes[child]
+    codes = np.empty(len(marks), np.uint32)
+    seen = renumber(codes, stratify(codes, sample.columns, sample.recorded_sizes, parents))
+    table = np.zeros((seen * states, width), weights.dtype)
+    for row in range(len(marks)):
         cell, weight = np.uint64(codes[row] * states + own[row]), weights[row]
-        if lanes == 1:
+        if weight == 0:
+            continue
+        if width == 1:
             table[cell, 0] += weight
         else:
-            for lane in range(lanes):
-                table[cell, lane] += weight * marks[row, lane]
+            for at in range(width):
+                table[cell, at] += weight * marks[row, at]
     return table
 
 
 @kernel
+def _pooled(table: Array, first: int, width: int) -> Array:
+    """The sum of some indicators' counts: the family's rows in which one more variable is known."""
+    pooled = np.zeros((len(table), 1), table.dtype)
+    for cell in range(len(table)):
+        for at in range(first, first + width):
+            pooled[cell, 0] += table[cell, at]
+    return pooled
+
+
+@kernel
 def _score(
-    table: Array, rules: Rules, child: int, states: int, cells: float, first: int, lanes: int
+    table: Array,
+    objective: Objective,
+    child: int,
+    states: int,
+    cells: float,
+    first: int,
+    width: int,
 ) -> float:
-    prior, lookup = rules.flat + rules.spread / cells, rules.lookups[rules.kinds[child]]
-    known, score, samples = 0 if rules.spread else lookup.shape[1], 0.0, 0
+    """The score of the table of ``cells`` that lies in ``width`` indicators from ``first``."""
+    prior, lookup = (
+        objective.flat + objective.spread / cells,
+        objective.lookups[objective.kinds[child]],
+    )
+    known, score, samples = 0 if objective.spread else lookup.shape[1], 0.0, 0
     for row in range(0, len(table), states):
-        for lane in range(first, first + lanes):
+        for at in range(first, first + width):
             total = 0
             for cell in range(row, row + states):
-                count = table[np.uint64(cell), np.uint64(lane)]
+                count = table[np.uint64(cell), np.uint64(at)]
                 total += count
                 if count < known:
                     score += lookup[0, np.uint64(count)]

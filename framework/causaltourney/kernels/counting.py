@@ -1,9 +1,12 @@
-"""The compiled loops that turn rows into counts and counts into rows."""
+"""The compiled loops that turn rows into counts and counts into rows.
+
+In a column of states, a missing value is the variable's number of states.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.arrays import Array, Ints, Seeds
+from causaltourney.arrays import Array, Bools, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.random_numbers import uniform
 
@@ -38,6 +41,36 @@ def renumber(codes: Array, span: int) -> int:
             numbers[codes[row]], seen = seen, seen + 1
         codes[row] = numbers[codes[row]]
     return seen
+
+
+@kernel
+def stratify(codes: Array, columns: NDArray[np.uint8], sizes: Ints, members: Bools) -> int:
+    """Give equal codes to the rows that agree on ``members``, and return a bound on the codes.
+
+    The bound is at most the number of rows, however many combinations of states there are.
+    """
+    codes[:], span = 0, 1
+    for variable in range(len(sizes)):
+        if members[variable]:
+            encode(codes, columns[variable], sizes[variable])
+            span *= sizes[variable]
+            if span > len(codes):
+                span = renumber(codes, span)
+    return span
+
+
+@kernel
+def where_complete(
+    weights: Array, columns: NDArray[np.uint8], sizes: Ints, members: Bools
+) -> Array:
+    """The rows' weights, with 0 for those that lack a value of one of ``members``."""
+    kept = weights.copy()
+    for variable in range(len(sizes)):
+        if members[variable]:
+            column, size = columns[variable], sizes[variable]
+            for row in range(len(kept)):
+                kept[row] *= column[row] < size
+    return kept
 
 
 @kernel

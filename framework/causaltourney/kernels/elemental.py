@@ -35,7 +35,9 @@ def integrate(tables: Floats, alpha: float, preventive: bool) -> Floats:
         _lay_nodes(knee, mode, a, b, inner)
         split, mass, moment = min(max(knee, low), high), 0.0, 0.0
         for start, stop in ((low, split), (split, high)):
-            for node in range(len(_POINTS) if stop > start else 0):
+            if stop <= start:
+                continue
+            for node in range(len(_POINTS)):
                 u = start + (stop - start) * _POINTS[node]
                 if u > knee:
                     _lay_nodes(u, max(u, mode), a, b, inner)

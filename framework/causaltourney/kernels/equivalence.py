@@ -22,7 +22,7 @@ def list_class(out: Bools, reversible: Bools) -> int:
         copy(out[at], graph)
         for parent in range(size):
             for child in range(size):
-                if graph[parent, child] and _turns(graph, reversible, parent, child):
+                if graph[parent, child] and _can_reverse(graph, reversible, parent, child):
                     graph[parent, child], graph[child, parent] = False, True
                     if not _listed(graph, out[:found]):
                         if found == len(out):
@@ -35,14 +35,14 @@ def list_class(out: Bools, reversible: Bools) -> int:
 
 
 @kernel
-def stir(graph: Bools, reversible: Bools, stream: Seeds) -> None:
+def draw_member(graph: Bools, reversible: Bools, stream: Seeds) -> None:
     """Walk, in place, to a member of the class. In the long run all are equally likely."""
     for _ in range(_SWEEPS):
         for one in range(len(graph)):
             for other in range(one):
                 if graph[one, other] or graph[other, one]:
                     parent, child = (one, other) if graph[one, other] else (other, one)
-                    if _turns(graph, reversible, parent, child) and draw(stream) < 0.5:
+                    if _can_reverse(graph, reversible, parent, child) and draw(stream) < 0.5:
                         graph[parent, child], graph[child, parent] = False, True
 
 
@@ -55,7 +55,7 @@ def copy(source: Bools, to: Bools) -> None:
 
 
 @kernel
-def _turns(graph: Bools, reversible: Bools, parent: int, child: int) -> bool:
+def _can_reverse(graph: Bools, reversible: Bools, parent: int, child: int) -> bool:
     for other in range(len(graph)):
         if other != parent and graph[other, parent] != graph[other, child]:
             return False

@@ -14,28 +14,34 @@ from causaltourney.kernels.compiling import kernel
 
 _TIE = 1.0
 _NEGLIGIBLE = 16.0
-_MOST_STEPS = 50_000
-Options = tuple[Ints, Ints, Floats, Ints]
+Families = tuple[Ints, Ints, Floats, Ints]
 """Each family's child, parents and score, and where each child's families start."""
 
 
 @kernel
-def search(
-    scores: Floats, sets: Ints, starts: Ints, limits: Ints, seeds: Seeds, most: int, soft: bool
+def search_graphs(
+    scores: Floats,
+    sets: Ints,
+    starts: Ints,
+    limits: Ints,
+    seeds: Seeds,
+    most: int,
+    posterior: bool,
+    steps: int,
 ) -> tuple[Ints, Ints]:
     """Up to ``most`` graphs for each trial, with axes (graphs, variables), and how many each has.
 
-    They are the best graphs, or with ``soft`` draws from the posterior. ``scores`` (trials,
-    families) is for the parents ``sets`` of each child in turn. ``limits`` (trials, 3, variables)
-    holds the possible parents, the required ones and the least number. Without ``soft``, scores
-    come in units of the width of a tie.
+    They are the best graphs, drawn if listing them takes over ``steps``; or with ``posterior``,
+    draws from that. ``scores`` (trials, families) is for the parents ``sets`` of each child in
+    turn. ``limits`` (trials, 3, variables) holds the possible parents, the required ones and the
+    least number. Without ``posterior``, scores come in units of the width of a tie.
     """
     size, families = limits.shape[2], len(sets)
     graphs, counts = np.empty((len(seeds) * most, size), np.int64), np.zeros(len(seeds), np.int64)
     within, total = np.empty((size, 1 << size)), np.zeros(1 << size)
     children, kept = np.empty(families, np.int64), np.empty(families, np.int64)
     values, bounds = np.empty(families), np.zeros(size + 1, np.int64)
-    options, members, filled = (children, kept, values, bounds), np.zeros(1 << size, np.int64), 0
+    allowed, members, filled = (children, kept, values, bounds), np.zeros(1 << size, np.int64), 0
     for group in range(1, 1 << size):
         members[group] = members[group >> 1] + (group & 1)
     for trial in range(len(seeds)):
@@ -57,10 +63,10 @@ def search(
                     bit = 1 << other
                     for base in range(0, 1 << size, 2 * bit):
                         for group in range(base, base + bit):
-                            row[group + bit] = _merge(row[group + bit], row[group], soft)
+                            row[group + bit] = _merge(row[group + bit], row[group], posterior)
             last, count = count, first
             for family in range(first, last):
-                if values[family] >= row[kept[family]] - (_NEGLIGIBLE if soft else _TIE):
+                if values[family] >= row[kept[family]] - (_NEGLIGIBLE if posterior else _TIE):
                     children[count], kept[count] = child, kept[family]
                     values[count] = values[family]
                     count += 1
@@ -71,45 +77,47 @@ def search(
             for sink in range(size):
                 if group >> sink & 1:
                     rest = group ^ 1 << sink
-                    value = _merge(value, total[rest] + within[sink, rest], soft)
+                    value = _merge(value, total[rest] + within[sink, rest], posterior)
             total[group] = value
         if total[-1] > -np.inf:
             out, stream = graphs[filled : filled + most], seeds[trial : trial + 1].copy()
-            counts[trial] = 0 if soft else _list_best(options, total, out)
+            counts[trial] = 0 if posterior else _list_best(allowed, total, steps, out)
             if counts[trial] == 0:
                 counts[trial] = most
-                _sample(options, within, total, soft, stream, out)
+                _sample(allowed, within, total, posterior, stream, out)
             filled += counts[trial]
     return graphs[:filled], counts
 
 
 @kernel
-def _merge(first: float, second: float, soft: bool) -> float:
+def _merge(first: float, second: float, posterior: bool) -> float:
     gap = abs(first - second)
-    return max(first, second) + (math.log(1 + math.exp(-gap)) if soft and gap < _NEGLIGIBLE else 0)
+    return max(first, second) + (
+        math.log(1 + math.exp(-gap)) if posterior and gap < _NEGLIGIBLE else 0
+    )
 
 
 @kernel
-def _weight(gap: float, soft: bool) -> float:
-    if soft:
+def _weight(gap: float, posterior: bool) -> float:
+    if posterior:
         return math.exp(gap) if gap > -2 * _NEGLIGIBLE else 0.0
     return 1.0 if gap >= -_TIE else 0.0
 
 
 @kernel
-def _list_best(options: Options, total: Floats, out: Ints) -> int:
+def _list_best(allowed: Families, total: Floats, steps: int, out: Ints) -> int:
     """Write each best graph once and return their number, or 0 if there are too many.
 
     A graph is reached only by removing its highest sink each time, so a higher variable that is
     passed over is ``owed`` a child.
     """
-    children, sets, scores, bounds = options
+    children, sets, scores, bounds = allowed
     size = out.shape[1]
     left, owed = np.full(size + 1, len(total) - 1), np.zeros(size + 1, np.int64)
     cursor, graph = np.zeros(size + 1, np.int64), np.zeros(size, np.int64)
     depth = found = 0
-    for _ in range(_MOST_STEPS):
-        option = cursor[depth]
+    for _ in range(steps):
+        family = cursor[depth]
         if depth == size:
             if found == len(out):
                 return 0
@@ -117,18 +125,18 @@ def _list_best(options: Options, total: Floats, out: Ints) -> int:
                 out[found, child] = graph[child]
             found += 1
             depth -= 1
-        elif option == bounds[-1]:
+        elif family == bounds[-1]:
             if depth == 0:
                 return found
             depth -= 1
         else:
-            sink, parents, group = children[option], sets[option], left[depth]
+            sink, parents, group = children[family], sets[family], left[depth]
             rest, free = group ^ 1 << sink, (group & ~owed[depth]) >> sink & 1
-            cursor[depth] = option + 1 if free else bounds[sink + 1]
+            cursor[depth] = family + 1 if free else bounds[sink + 1]
             if (
                 free
                 and parents & ~rest == 0
-                and scores[option] + total[rest] >= total[group] - _TIE
+                and scores[family] + total[rest] >= total[group] - _TIE
             ):
                 graph[sink] = parents
                 owed[depth + 1] = (owed[depth] | rest >> sink << sink) & ~parents
@@ -139,10 +147,10 @@ def _list_best(options: Options, total: Floats, out: Ints) -> int:
 
 @kernel
 def _sample(
-    options: Options, within: Floats, total: Floats, soft: bool, stream: Seeds, out: Ints
+    allowed: Families, within: Floats, total: Floats, posterior: bool, stream: Seeds, out: Ints
 ) -> None:
     """Draw each graph from its last variable backwards: a sink, and then the sink's parents."""
-    _, sets, scores, bounds = options
+    _, sets, scores, bounds = allowed
     size = out.shape[1]
     weights = np.empty(max(size, bounds[-1]))
     for graph in range(len(out)):
@@ -151,11 +159,11 @@ def _sample(
             for sink in range(size):
                 rest = group ^ 1 << sink
                 gap = total[rest] + within[sink, rest] - total[group] if rest < group else -np.inf
-                weights[sink] = _weight(gap, soft)
+                weights[sink] = _weight(gap, posterior)
             sink = pick(weights[:size], stream)
             group ^= 1 << sink
-            for option in range(bounds[sink], bounds[sink + 1]):
-                gap = -np.inf if sets[option] & ~group else scores[option] - within[sink, group]
-                weights[option] = _weight(gap, soft)
+            for family in range(bounds[sink], bounds[sink + 1]):
+                gap = -np.inf if sets[family] & ~group else scores[family] - within[sink, group]
+                weights[family] = _weight(gap, posterior)
             chosen = pick(weights[bounds[sink] : bounds[sink + 1]], stream)
             out[graph, sink] = sets[bounds[sink] + chosen]

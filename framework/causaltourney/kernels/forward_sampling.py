@@ -37,13 +37,15 @@ def forward(
                 for row in range(count):
                     at[row], states[node, row] = 0, fixed
                     draws[row] = uniform(stream, first + row)
+                if node == choice:
+                    continue
                 for slot in range(starts[node], starts[node + 1]):
                     parent = parents[slot]
                     size = sizes[parent]
                     for row in range(count):
                         at[row] = at[row] * size + states[parent, row]
                 base = offsets[node] + trials[0, trial] * world_strides[node]
-                for cut in range(0 if node == choice else cuts):
+                for cut in range(cuts):
                     for row in range(count):
                         cell = np.uint64(base + cut + at[row] * cuts)
                         states[node, row] += draws[row] >= thresholds[cell]

@@ -1,4 +1,4 @@
-"""The compiled loops that fit many graphs at once and price inference in them."""
+"""The compiled loops over one graph (parent, child): its ancestors, paths and density."""
 
 import numpy as np
 
@@ -6,43 +6,6 @@ from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.kernels.compiling import kernel
 
 _DENSEST = 2.0**19
-
-
-@kernel
-def tables(counts: Ints, sizes: Ints, owners: Ints, held: Bools, pseudo_count: float) -> Floats:
-    """A variable's fitted table in each graph, with axes (cells, graphs).
-
-    ``counts`` has axes (cells, trials), over parents and a child with these ``sizes``. ``held``
-    (parents, graphs) says which parents each graph has; its table is constant along the others.
-    """
-    cells, graphs, states = len(counts), len(owners), sizes[-1]
-    table, total = np.empty((cells, graphs)), np.empty(graphs)
-    for cell in range(cells):
-        for graph in range(graphs):
-            table[cell, graph] = counts[cell, owners[graph]]
-    stride = cells
-    for axis in range(len(sizes)):
-        span, stride = stride, stride // sizes[axis]
-        for outer in range(0, cells, span):
-            for first in range(outer, outer + stride):
-                total[:] = 0.0
-                for cell in range(first, outer + span, stride):
-                    row = table[cell]
-                    for graph in range(graphs):
-                        total[graph] += row[graph]
-                for cell in range(first, outer + span, stride):
-                    row = table[cell]
-                    if axis < len(held):
-                        has = held[axis]
-                        for graph in range(graphs):
-                            own, summed = row[graph], total[graph]
-                            row[graph] = own if has[graph] else summed
-                    else:
-                        for graph in range(graphs):
-                            seen = total[graph] + pseudo_count * states
-                            share = (row[graph] + pseudo_count) / seen
-                            row[graph] = share if seen > 0 else 1 / states
-    return table
 
 
 @kernel
@@ -92,7 +55,7 @@ def keep_ancestors(graphs: Bools, wanted: Bools) -> None:
 def density(edges: Bools, sizes: Ints, limit: float) -> float:
     """The cells of the cliques in a greedy triangulation, counted until they pass ``limit``."""
     size = len(edges)
-    linked, around = np.zeros((size, size), np.bool_), np.empty(size, np.int64)
+    linked, neighbours = np.zeros((size, size), np.bool_), np.empty(size, np.int64)
     cells, total = np.empty(size), 0.0
     for node in range(size):
         cells[node] = sizes[node]
@@ -103,18 +66,18 @@ def density(edges: Bools, sizes: Ints, limit: float) -> float:
         count = 0
         for other in range(size):
             if (edges[other, node] or other == node) if moral else linked[node, other]:
-                around[count] = other
+                neighbours[count] = other
                 count += 1
         if not moral:
             total += cells[node]
             if total > limit:
                 break
             cells[node] = np.inf
-            for other in around[:count]:
+            for other in neighbours[:count]:
                 linked[other, node] = False
                 cells[other] /= sizes[node]
-        for one in around[:count]:
-            for other in around[:count]:
+        for one in neighbours[:count]:
+            for other in neighbours[:count]:
                 if one != other and not linked[one, other]:
                     linked[one, other] = True
                     cells[one] *= sizes[other]
@@ -122,14 +85,14 @@ def density(edges: Bools, sizes: Ints, limit: float) -> float:
 
 
 @kernel
-def thin(edges: Bools, strengths: Floats, sizes: Ints, target: int) -> None:
-    """Remove the weakest edges that lead to ``target`` until inference is cheap, in place.
+def thin(edges: Bools, strengths: Floats, sizes: Ints, wanted: Bools) -> None:
+    """Remove the weakest edges that lead to ``wanted`` variables until inference is cheap.
 
-    An edge of infinite strength stays.
+    It works in place. An edge of infinite strength stays.
     """
     while True:
         leading = edges.copy()
-        keep_ancestors(leading.reshape(1, *edges.shape), np.arange(len(edges)) == target)
+        keep_ancestors(leading.reshape(1, *edges.shape), wanted)
         if density(leading, sizes, _DENSEST) <= _DENSEST:
             return
         cells, weights, count = np.empty(edges.size, np.int64), np.empty(edges.size), 0
@@ -164,3 +127,37 @@ def sinks_first(edges: Bools) -> Ints:
                     queue[count], count = parent, count + 1
         at += 1
     return queue[:count]
+
+
+@kernel
+def find_paths(edges: Bools, paths: Bools) -> None:
+    """Mark the pairs that a directed path joins, each variable's from its children's."""
+    paths[:] = False
+    for parent in sinks_first(edges):
+        row = paths[parent]
+        for child in range(len(edges)):
+            if edges[parent, child] and not row[child]:
+                below, row[child] = paths[child], True
+                for end in range(len(edges)):
+                    row[end] |= below[end]
+
+
+@kernel
+def add_paths(paths: Bools, parent: int, child: int) -> None:
+    """Mark the paths that a new edge opens."""
+    below = paths[child]
+    for start in range(len(paths)):
+        if (start == parent or paths[start, parent]) and not paths[start, child]:
+            row = paths[start]
+            for end in range(len(paths)):
+                row[end] |= below[end]
+            row[child] = True
+
+
+@kernel
+def has_indirect_path(edges: Bools, paths: Bools, parent: int, child: int) -> bool:
+    """Whether a longer path runs beside an edge, so that reversing it would close a cycle."""
+    for other in range(len(edges)):  # noqa: SIM110
+        if edges[other, child] and paths[parent, other]:
+            return True
+    return False

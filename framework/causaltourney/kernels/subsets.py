@@ -9,12 +9,12 @@ from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.random_numbers import uniform
 from causaltourney.kernels.scores import term
 
-Layout = tuple[Ints, Ints, int]
+SubsetLayout = tuple[Ints, Ints, int]
 
 
 @kernel
 def likelihoods(
-    layout: Layout, cells: Array, width: int, priors: Floats, which: Ints, lookup: Floats
+    layout: SubsetLayout, cells: Array, width: int, priors: Floats, which: Ints, lookup: Floats
 ) -> Floats:
     """Log-likelihoods (subsets, trials) of unsigned counts (cells, trials), ``width`` at a time.
 
@@ -52,7 +52,7 @@ def likelihoods(
 
 
 @kernel
-def _sum_margins(layout: Layout, margins: Array) -> None:
+def _sum_margins(layout: SubsetLayout, margins: Array) -> None:
     """Sum each subset's table from its source's."""
     offsets, sums, _ = layout
     width, flat = margins.shape[1], margins.reshape(-1)
@@ -68,11 +68,11 @@ def _sum_margins(layout: Layout, margins: Array) -> None:
 
 
 @kernel
-def weigh(scores: Floats, widths: Floats, soft: bool, seeds: Seeds) -> Ints:
+def weigh_subsets(scores: Floats, widths: Floats, posterior: bool, seeds: Seeds) -> Ints:
     """Turn scores (subsets, trials) into weights, and return one best subset of each trial.
 
-    Those within ``widths`` (trials) of the best share the weight evenly. With ``soft``, all
-    share it by their posterior.
+    Those within ``widths`` (trials) of the best share the weight evenly. With ``posterior``, all
+    share it by their probability.
     """
     subsets, trials = scores.shape
     top, ties, total = np.full(trials, -np.inf), np.zeros(trials), np.zeros(trials)
@@ -89,7 +89,7 @@ def weigh(scores: Floats, widths: Floats, soft: bool, seeds: Seeds) -> Ints:
         for trial in range(trials):
             turn[trial] -= scores[subset, trial] >= top[trial] - widths[trial]
             best[trial] += turn[trial] >= 0
-        if soft:
+        if posterior:
             for trial in range(trials):
                 gap = scores[subset, trial] - top[trial]
                 scores[subset, trial] = math.exp(gap) if gap > -36 else 0.0
@@ -99,45 +99,8 @@ def weigh(scores: Floats, widths: Floats, soft: bool, seeds: Seeds) -> Ints:
                 scores[subset, trial] = (
                     scores[subset, trial] >= top[trial] - widths[trial]
                 ) / ties[trial]
-    for subset in range(subsets if soft else 0):
-        for trial in range(trials):
-            scores[subset, trial] /= total[trial]
+    if posterior:
+        for subset in range(subsets):
+            for trial in range(trials):
+                scores[subset, trial] /= total[trial]
     return best
-
-
-@kernel
-def average(counts: Floats, sizes: Ints, states: int, priors: Floats, weights: Floats) -> Floats:
-    """The mean of the subsets' tables by ``weights`` (subsets, trials), shaped as the counts.
-
-    ``counts`` has axes (trials, cells), and ``sizes`` are the candidates'.
-    """
-    trials, cells = counts.shape
-    result, table, places = np.zeros((trials, cells)), np.empty(cells), np.empty(cells, np.uint32)
-    for subset in range(len(priors)):
-        # places[cell] is the cell of the subset's own table that a cell of the full one falls in.
-        done = length = states
-        for state in range(states):
-            places[state] = state
-        for axis in range(len(sizes) - 1, -2, -1):
-            size = sizes[axis] if axis >= 0 else cells // done
-            held = subset >> axis & 1 if axis >= 0 else 1
-            for cell in range(done, done * size):
-                places[cell] = places[cell - done] + length * held
-            done, length = done * size, length * size if held else length
-        for trial in range(trials):
-            weight = weights[subset, trial]
-            if weight > 0:
-                for cell in range(length):
-                    table[cell] = priors[subset]
-                for cell in range(cells):
-                    table[places[cell]] += counts[trial, cell]
-                for row in range(np.uint64(0), np.uint64(length), np.uint64(states)):
-                    total = 0.0
-                    for cell in range(row, row + np.uint64(states)):
-                        total += table[cell]
-                    scale = weight / total
-                    for cell in range(row, row + np.uint64(states)):
-                        table[cell] = table[cell] * scale if total > 0 else weight / states
-                for cell in range(cells):
-                    result[trial, cell] += table[places[cell]]
-    return result

@@ -1,59 +1,88 @@
 """Back-door adjustment, and imperfect actions as mixtures of perfect ones."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats, ratio
+from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import Declined
+from causaltourney.learning.back_doors import ancestral_set, efficient_set
+from causaltourney.learning.goals import expected_under, goal_variables
 from causaltourney.learning.graphs import Graphs, check_told
-from causaltourney.learning.independence import observed_rows
+from causaltourney.learning.recorded import observed_rows, recorded_sizes
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable
+from causaltourney.model.utility import Term
 from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
+
+__all__ = ["adjusted_values", "mixed_values"]
 
 
 def adjusted_values(
-    data: Data, graphs: Graphs, confounded: Bools, target: Setting, actions: Sequence[Action]
+    data: Data, graphs: Graphs, confounded: Bools, target: Goal | Setting, actions: Sequence[Action]
 ) -> Floats:
-    """P(target | do) by Σ_z P(target | x, z) P(z) on the observed rows: (trials, actions).
+    """Σ_z E[utility | x, z] P(z) on the observed rows, less costs: (trials, actions).
 
-    In each graph z is the other parents of the target and of the mediators, which is the most
-    efficient set; where they make many strata, it is the lever's parents. If a trial has
-    ``confounded`` pairs (trials, variables, variables), z is every ancestor of the target that
-    does not follow the lever, which closes the back doors if any set does. Where x was never seen
-    with z, P(target | z) stands in.
+    Each term of the utility has its own z in each graph: the other parents of its variables and of
+    the mediators, or where they make many strata, the lever's parents. If a trial has
+    ``confounded`` pairs (trials, variables, variables), z is every ancestor that does not follow
+    the lever. Where x was never seen with z, E[utility | z] stands in. Rows that lack a value of
+    x, z or the term are left out.
     """
-    from causaltourney.kernels.adjustment import adjust, back_doors
+    from causaltourney.kernels.adjustment import adjusted_means
 
-    goal, sizes = data.axis(target.variable), np.array(data.sizes)
+    goal = Goal.of(target).posed(data.variables, actions)
+    sizes, recorded = np.array(data.sizes), np.array(recorded_sizes(data))
     columns, weights = observed_rows(data)
-    graphs = graphs.towards(goal)
+    graphs = graphs.towards(goal_variables(data, goal.variables))
     paths, hidden = reachable(graphs.edges), confounded.max(axis=(1, 2))[graphs.owners]
-    counts = data.counts_under(None, target.variable)
-    natural = ratio(counts[:, target.state], counts.sum(axis=1))
-    by_lever: dict[int, Floats] = {}
+
+    @cache
+    def natural(term: Term) -> Floats:
+        return term.mean(data.counts_under(None, *term.variables))
+
+    @cache
+    def by_row(term: Term) -> Floats:
+        values = np.ones(weights.shape)
+        for factor in term.factors:
+            axis = data.axis(factor.variable)
+            values *= factor.vector(recorded[axis]).take(columns[:, axis])
+        return values
+
+    @cache
+    def adjusted(term: Term, lever: int) -> Floats:
+        outcomes = goal_variables(data, term.variables)
+        values = np.repeat(natural(term)[graphs.owners, None], sizes[lever], axis=1)
+        if len(acts := np.flatnonzero(paths[:, lever] @ outcomes)):
+            sets = np.empty((len(acts), len(sizes)), dtype=bool)
+            if len(some := acts[hidden[acts]]):
+                sets[hidden[acts]] = ancestral_set(paths[some], lever, outcomes)
+            if len(some := acts[~hidden[acts]]):
+                edges = graphs.edges[some]
+                sets[~hidden[acts]] = efficient_set(edges, paths[some], sizes, lever, outcomes)
+            kept = weights
+            for axis in (lever, *np.flatnonzero(outcomes)):
+                if recorded[axis] > sizes[axis]:
+                    kept = kept * (columns[:, axis] < sizes[axis])
+            values[acts] = adjusted_means(
+                columns, kept, by_row(term), sizes, recorded, sets, graphs.owners[acts], lever
+            )
+        return graphs.mean(values)
 
     def perfect(settings: tuple[Setting, ...]) -> Floats:
         if len(settings) > 1:
             raise Declined("the back-door criterion covers actions on one variable")
         if not settings:
-            return natural
-        if (lever := data.axis(settings[0].variable)) == goal:
-            return np.full(data.trials, float(settings[0] == target))
-        if lever not in by_lever:
-            acts = np.flatnonzero(paths[:, lever, goal])
-            sets = back_doors(graphs.edges, paths, sizes, lever, goal)
-            sets[hidden] = paths[hidden, :, goal] & ~paths[hidden, lever]
-            sets[:, lever] = False
-            values = np.repeat(natural[graphs.owners, None], sizes[lever], axis=1)
-            axes = (lever, goal, int(target.state))
-            values[acts] = adjust(columns, weights, sizes, sets[acts], graphs.owners[acts], axes)
-            by_lever[lever] = graphs.mean(values)
-        return by_lever[lever][:, settings[0].state]
+            return expected_under(goal.utility, (), data.trials, natural)
+        lever, state = data.axis(settings[0].variable), settings[0].state
+        return expected_under(
+            goal.utility, settings, data.trials, lambda term: adjusted(term, lever)[:, state]
+        )
 
-    return mixed_values(actions, perfect)
+    return goal.net(mixed_values(actions, perfect), actions)
 
 
 def mixed_values(

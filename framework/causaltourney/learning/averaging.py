@@ -2,77 +2,56 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.learning.contingency import Question
 from causaltourney.learning.estimation import conditional, table_node
-from causaltourney.learning.graphs import check_told, graph_values
+from causaltourney.learning.graphs import check_told, graph_values, shared_edges
+from causaltourney.learning.recorded import as_recorded, known_states, recorded_sizes
 from causaltourney.learning.scores import tie_widths
-from causaltourney.learning.search import (
-    EXHAUSTIVE_CELLS,
-    Search,
-    contradiction,
-    family,
-    subset_members,
-)
-from causaltourney.learning.subsets import averaged_table, subset_cells
+from causaltourney.learning.search import EXHAUSTIVE_CELLS, Search, candidates, contradiction
+from causaltourney.learning.subsets import averaged_table, subset_cells, subset_members
 from causaltourney.model.actions import Action
-from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
-from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Problem
+
+__all__ = ["learned_values"]
 
 _SHARED_DENSITY = 2.0**18
 
 
-class Informed(Question, Protocol):
-    """The part of a batched ``Problem`` that structure learning needs."""
-
-    @property
-    def knowledge(self) -> Knowledge: ...
-    @property
-    def seeds(self) -> Seeds: ...
-
-
 def learned_values(
-    problem: Informed, search: Search, pseudo_count: float = 0.0
+    problem: Problem, search: Search, pseudo_count: float = 0.0
 ) -> tuple[Floats, Bools]:
-    """P(target | do) with axes (trials, actions), and one graph of each trial (parent, child).
+    """Expected utility less cost (trials, actions), and one graph of each trial (parent, child).
 
     Where the possible edges form no cycle, each variable picks its parents on its own. If they are
     few, the average is then exact, however many graphs it covers.
     """
     data, knowledge, seeds = problem.data, problem.knowledge, problem.seeds
-    target, actions, size = problem.target, problem.actions, len(data.names)
+    goal, actions, size = problem.goal, problem.actions, len(data.names)
     check_told(actions)
     values, graph = np.empty((data.trials, len(actions))), np.empty((data.trials, size, size), bool)
     rest = np.ones(data.trials, dtype=bool)
-    for told, trials in _ordered(knowledge, data.sizes):
+    for told, trials in _ordered(knowledge, recorded_sizes(data)):
         if len(trials) == data.trials:
-            return _in_closed_form(data, told, target, actions, seeds, search, pseudo_count)
+            return _in_closed_form(data, told, goal, actions, seeds, search, pseudo_count)
         values[trials], graph[trials] = _in_closed_form(
-            data.take(trials), told, target, actions, seeds[trials], search, pseudo_count
+            data.take(trials), told, goal, actions, seeds[trials], search, pseudo_count
         )
         rest[trials] = False
     if len(trials := np.flatnonzero(rest)):
         if len(trials) < data.trials:
             data, knowledge, seeds = data.take(trials), knowledge.take(trials), seeds[trials]
-        graphs = search.graphs(data, knowledge, target.variable, seeds)
+        graphs = search.graphs(data, knowledge, goal.variables, seeds)
         within = shared_edges(problem.knowledge)
-        values[trials] = graph_values(data, graphs, target, actions, pseudo_count, within)
+        values[trials] = graph_values(data, graphs, goal, actions, pseudo_count, within)
         graph[trials] = graphs.first
     return values, graph
-
-
-def shared_edges(knowledge: Knowledge) -> Bools:
-    """The edges (parent, child) that are possible in any trial of a batch."""
-    possible = knowledge.possible
-    edges: Bools = possible.max(axis=0) if possible.strides[0] else possible[0]
-    return edges
 
 
 def _ordered(knowledge: Knowledge, sizes: tuple[int, ...]) -> list[tuple[Knowledge, Ints]]:
@@ -97,30 +76,40 @@ def _ordered(knowledge: Knowledge, sizes: tuple[int, ...]) -> list[tuple[Knowled
 def _in_closed_form(
     data: Data,
     told: Knowledge,
-    target: Setting,
+    goal: Goal,
     actions: Sequence[Action],
     seeds: Seeds,
     search: Search,
     pseudo_count: float,
 ) -> tuple[Floats, Bools]:
-    """P(target | do) is linear in each table, so averaged tables give the average over graphs."""
-    from causaltourney.kernels.subsets import weigh
+    """A value is linear in each table, so averaged tables give the average over graphs.
 
-    names, nodes = data.names, []
+    Sets of parents are compared on the rows that are complete in all of a variable's candidates.
+    Each is then fitted to the rows that are complete in its own members.
+    """
+    from causaltourney.kernels.subsets import weigh_subsets
+
+    names, nodes, recorded = data.names, [], as_recorded(data)
     graph = np.empty((len(names), len(names), data.trials), dtype=bool)
     graph[:] = told.required[..., None]
     for child, name in enumerate(names):
-        counts, fixed, free = family(data, name, told.possible[:, child], told.required[:, child])
+        fixed, free = candidates(told.possible[:, child], told.required[:, child])
         if len(fixed) + len(free) < told.min_parents[child]:
             raise contradiction()
-        if len(free):
-            held, weights = subset_members(len(free)), search.score.subsets(counts, len(free)).T
+        parents = tuple([names[parent] for parent in fixed + free])
+        counts = recorded.family_counts(name, parents)[..., : data.sizes[child]]
+        known = known_states(data, *parents)
+        if free:
+            held, weights = (
+                subset_members(len(free)),
+                search.score.subsets(counts[known], len(free)).T,
+            )
             weights[held.sum(axis=1) + len(fixed) < told.min_parents[child]] = -np.inf
-            best = weigh(weights, tie_widths(data), search.posterior, seeds + np.uint64(child))
+            streams = seeds + np.uint64(child)
+            best = weigh_subsets(weights, tie_widths(data), search.posterior, streams)
             table = averaged_table(counts, len(free), weights.T, pseudo_count)
             graph[free, child] = (held.T > 0).take(best, axis=1)
         else:
             table = conditional(counts, pseudo_count)
-        parents = tuple([names[parent] for parent in fixed.tolist() + free.tolist()])
-        nodes.append(table_node(data, name, parents, table))
-    return do_values(Network(nodes, check=False), target, actions), graph.transpose(2, 0, 1)
+        nodes.append(table_node(data, name, parents, table[known]))
+    return goal.values(Network(nodes, check=False), actions), graph.transpose(2, 0, 1)

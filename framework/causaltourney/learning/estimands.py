@@ -11,7 +11,9 @@ from causaltourney.learning.estimation import conditional
 from causaltourney.model.elimination import evaluate, plan_elimination
 from causaltourney.problems.data import Data
 
-Names = tuple[str, ...]
+__all__ = ["Estimand"]
+
+_Scope = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +21,10 @@ class Conditional:
     """The observed P(variable | given)."""
 
     variable: str
-    given: Names
+    given: _Scope
 
     @property
-    def scope(self) -> Names:
+    def scope(self) -> _Scope:
         """The variables that the value depends on, in the order of its axes."""
         return (*self.given, self.variable)
 
@@ -34,11 +36,11 @@ class Conditional:
 class Sum:
     """The product of ``terms``, summed over some variables."""
 
-    over: Names
-    terms: tuple["Term", ...]
+    over: _Scope
+    terms: tuple["Expression", ...]
 
     @classmethod
-    def of(cls, over: Sequence[str], terms: Sequence["Term"]) -> "Term":
+    def of(cls, over: Sequence[str], terms: Sequence["Expression"]) -> "Expression":
         """The sum, without the conditionals that it turns into 1."""
         over, terms = list(over), list(terms)
         for term in terms[::-1]:
@@ -49,7 +51,7 @@ class Sum:
         return terms[0] if len(terms) == 1 and not over else cls(tuple(over), tuple(terms))
 
     @cached_property
-    def scope(self) -> Names:
+    def scope(self) -> _Scope:
         """The variables that the value depends on, in the order of its axes."""
         return tuple({v: 0 for term in self.terms for v in term.scope if v not in self.over})
 
@@ -63,12 +65,12 @@ class Sum:
 class Quotient:
     """A conditional distribution of ``variable``, as one formula divided by another."""
 
-    numerator: "Term"
-    denominator: "Term"
+    numerator: "Expression"
+    denominator: "Expression"
     variable: str
 
     @cached_property
-    def scope(self) -> Names:
+    def scope(self) -> _Scope:
         """The variables that the value depends on, in the order of its axes."""
         return tuple(dict.fromkeys((*self.numerator.scope, *self.denominator.scope)))
 
@@ -76,19 +78,25 @@ class Quotient:
         return f"({self.numerator}) / ({self.denominator})"
 
 
-Term = Conditional | Sum | Quotient
+Expression = Conditional | Sum | Quotient
 
 
 @dataclass(frozen=True, eq=False)
 class Estimand:
-    """P(outcome | do(levers)) as a ``formula`` over observed probabilities. It prints as one."""
+    """P(outcomes | do(levers)) as a ``formula`` over observed probabilities. It prints as one."""
 
-    outcome: str
-    levers: Names
-    formula: Term
+    outcomes: _Scope
+    levers: _Scope
+    formula: Expression
 
     def __str__(self) -> str:
         return str(self.formula)
+
+    @property
+    def outcome(self) -> str:
+        """The only outcome."""
+        (outcome,) = self.outcomes
+        return outcome
 
     @cached_property
     def conditionals(self) -> tuple[Conditional, ...]:
@@ -101,17 +109,17 @@ class Estimand:
         return max(len(term.scope) for term in self.conditionals)
 
     def estimate(self, data: Data, pseudo_count: float = 0.0) -> Floats:
-        """The value on the observed rows, with axes (*levers, outcome) after any trial axis.
+        """The value on the observed rows, with axes (*levers, *outcomes) after any trial axis.
 
         ``pseudo_count`` is added to each cell. Given states that were never seen together, a
-        variable is taken to be uniform.
+        variable is taken to be uniform. Each table is of the rows that are complete in it.
         """
-        batch, values = data.as_batch(), dict[Term, Floats]()
+        batch, values = data.as_batch(), dict[Expression, Floats]()
 
         def size(name: str) -> int:
             return data.sizes[data.axis(name)]
 
-        def product(terms: Sequence[Term], keep: Names, over: Names = ()) -> Floats:
+        def product(terms: Sequence[Expression], keep: _Scope, over: _Scope = ()) -> Floats:
             factors = [values[term] for term in terms]
             scopes = [term.scope for term in terms]
             for name in {*keep, *over}.difference(*scopes):
@@ -129,11 +137,11 @@ class Estimand:
             else:
                 top, bottom = (product([p], term.scope) for p in (term.numerator, term.denominator))
                 values[term] = ratio(top, bottom, undefined=1 / size(term.variable))
-        result = product([self.formula], (*self.levers, self.outcome))
+        result = product([self.formula], (*self.levers, *self.outcomes))
         return result if data.batched else result[0]
 
 
-def _parts(term: Term, seen: set[Term]) -> Iterator[Term]:
+def _parts(term: Expression, seen: set[Expression]) -> Iterator[Expression]:
     """Each part of a formula once, after its own parts."""
     if term not in seen:
         seen.add(term)

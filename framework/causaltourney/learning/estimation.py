@@ -6,6 +6,8 @@ from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
 from causaltourney.problems.data import Data
 
+__all__ = ["conditional", "fit"]
+
 
 def conditional(counts: Ints, pseudo_count: float = 0.0) -> Floats:
     """P(last axis | other axes), with ``pseudo_count`` added to each cell. Uniform if unseen."""

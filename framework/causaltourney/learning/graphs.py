@@ -8,14 +8,20 @@ import numpy as np
 from causaltourney.arrays import Array, Bools, Floats, Ints, trials_first, trials_last
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.estimation import table_node
+from causaltourney.learning.goals import goal_variables
+from causaltourney.learning.recorded import as_recorded, known_states
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable, topological_order
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Setting
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.knowledge import Knowledge
 
-MAX_FAMILY = 2**22
+__all__ = ["Graphs", "graph_values"]
+
+_LARGEST_FAMILY = 2**22
 """The most cells that the table of one variable and its parents may have."""
 _SMALL_FRAME = 2**14
 _SHARED_DENSITY = 2**17
@@ -50,12 +56,16 @@ class Graphs:
         """From values with axes (graphs, actions), their weighted means (trials, actions)."""
         return np.add.reduceat(values * self.weights[:, None], self._starts)
 
-    def towards(self, target: int) -> "Graphs":
-        """Only the edges that lead to a variable. A trial's graphs that become equal are merged."""
+    def towards(self, target: int | Sequence[int] | Bools) -> "Graphs":
+        """Only the edges that lead to some variables, given by position or marked.
+
+        A trial's graphs that become equal are merged.
+        """
         from causaltourney.kernels.graphs import keep_ancestors
 
-        edges = np.array(self.edges, order="C")
-        keep_ancestors(edges, np.arange(edges.shape[1]) == target)
+        edges, wanted = np.array(self.edges, order="C"), np.zeros(self.edges.shape[1], dtype=bool)
+        wanted[np.asarray(target)] = True
+        keep_ancestors(edges, wanted)
         if len(self._starts) == len(edges):
             return Graphs(edges, self.owners, self.weights)
         trials = self.owners.astype(">u4").view(np.uint8).reshape(-1, 4)
@@ -72,12 +82,12 @@ class Graphs:
 def graph_values(
     data: Data,
     graphs: Bools | Graphs,
-    target: Setting,
+    target: Goal | Setting,
     actions: Sequence[Action],
     pseudo_count: float = 0.0,
     within: Bools | None = None,
 ) -> Floats:
-    """P(target | do(action)) in each trial's graph, fitted to its data: (trials, actions).
+    """Expected utility less cost in each trial's graph, fitted to its data: (trials, actions).
 
     ``graphs`` are acyclic, with axes (trials, parent, child) in the order of the data's columns;
     or ``Graphs``, whose values are averaged. Tables are fitted as in ``fit``. Naming the edges
@@ -85,23 +95,24 @@ def graph_values(
     the graph and the result have none either.
     """
     check_told(actions)
-    batch, axis = data.as_batch(), data.axis(target.variable)
+    batch, goal = data.as_batch(), Goal.of(target).posed(data.variables, actions)
     if not isinstance(graphs, Graphs):
         graphs = Graphs.of(_checked(batch, np.asarray(graphs if data.batched else [graphs]) != 0))
-    graphs = graphs.towards(axis)
+    wanted, recorded = goal_variables(data, goal.variables), as_recorded(batch)
+    graphs, sizes = graphs.towards(wanted), np.array(recorded.sizes)
     values = np.empty((len(graphs.edges), len(actions)))
-    for frame, members in _frames(graphs, np.array(data.sizes), axis, within):
-        cells = family_cells(frame, np.array(data.sizes))
-        if cells.max() > MAX_FAMILY:
+    for frame, members in _frames(graphs, sizes, wanted, within):
+        cells, names = family_cells(frame, sizes), needed_variables(data, frame, wanted, actions)
+        if cells.max() > _LARGEST_FAMILY:
             raise Declined(f"{data.names[cells.argmax()]} has too many parents to fit a table")
         step = max(16, int(_CHUNK_CELLS // cells.sum()))
         for some in (members[at : at + step] for at in range(0, len(members), step)):
             trials, owners = np.unique(graphs.owners[some], return_inverse=True)
-            part = batch if len(trials) == batch.trials else batch.take(trials)
-            names = _needed(data, frame, target, actions)
-            network = _fitted(part, names, frame, graphs.edges[some], owners, pseudo_count)
-            values[some] = do_values(network, target, actions)
-    return graphs.mean(values) if data.batched else graphs.mean(values)[0]
+            part = recorded if len(trials) == batch.trials else recorded.take(trials)
+            network = _fitted(data, part, names, frame, graphs.edges[some], owners, pseudo_count)
+            values[some] = do_values(network, goal.utility, actions)
+    means = goal.net(graphs.mean(values), actions)
+    return means if data.batched else means[0]
 
 
 def check_told(actions: Sequence[Action]) -> None:
@@ -113,17 +124,29 @@ def check_told(actions: Sequence[Action]) -> None:
             raise Declined(f"the table of {action} depends on a world that it has to learn")
 
 
+def shared_edges(knowledge: Knowledge) -> Bools:
+    """The edges (parent, child) that are possible in any trial of a batch."""
+    possible = knowledge.possible
+    edges: Bools = possible.max(axis=0) if possible.strides[0] else possible[0]
+    return edges
+
+
 def family_cells(edges: Bools, sizes: Ints) -> Floats:
     """The cells of each variable's table in a graph, with axes (variables)."""
     cells: Floats = np.exp2(np.minimum(np.log2(sizes) @ edges, 100)).round() * sizes
     return cells
 
 
-def _needed(data: Data, edges: Bools, target: Setting, actions: Sequence[Action]) -> list[str]:
-    """The variables that a network needs, given the ``edges`` that lead to the target."""
+def needed_variables(
+    data: Data, edges: Bools, wanted: Bools, actions: Sequence[Action]
+) -> list[str]:
+    """The variables that a network needs, given the ``edges`` that lead to the ``wanted`` ones.
+
+    An action on several variables needs them all, whether or not they matter.
+    """
     joint = {s.variable for a in actions if len(a.settings) > 1 for s in a.settings}
-    leads = zip(data.names, edges.sum(axis=1), strict=True)
-    return [name for name, on in leads if on or name == target.variable or name in joint]
+    leads = zip(data.names, edges.any(axis=1) | wanted, strict=True)
+    return [name for name, on in leads if on or name in joint]
 
 
 def _distinct(rows: Array) -> tuple[Ints, Ints]:
@@ -134,7 +157,7 @@ def _distinct(rows: Array) -> tuple[Ints, Ints]:
 
 
 def _frames(
-    graphs: Graphs, sizes: Ints, target: int, within: Bools | None
+    graphs: Graphs, sizes: Ints, wanted: Bools, within: Bools | None
 ) -> Iterator[tuple[Bools, Ints]]:
     """Sets of edges, each with the graphs that lie within it and so share one pass of inference.
 
@@ -144,7 +167,7 @@ def _frames(
     from causaltourney.kernels.graphs import density, keep_ancestors
 
     frame = ~np.eye(len(sizes), dtype=bool) if within is None else np.array(within, order="C")
-    keep_ancestors(frame[None], np.arange(len(sizes)) == target)
+    keep_ancestors(frame[None], wanted)
     if family_cells(frame, sizes).sum() <= _SMALL_FRAME and (
         density(frame, sizes, float(_SMALL_FRAME)) <= _SMALL_FRAME
     ):
@@ -160,21 +183,33 @@ def _frames(
 
 
 def _fitted(
-    data: Data, names: list[str], frame: Bools, edges: Bools, owners: Ints, pseudo_count: float
+    data: Data,
+    recorded: Data,
+    names: list[str],
+    frame: Bools,
+    edges: Bools,
+    owners: Ints,
+    pseudo_count: float,
 ) -> Network:
-    """One world for each graph, with the parents of ``frame`` and the data of its owner."""
-    from causaltourney.kernels.graphs import tables
+    """One world for each graph, with the parents of ``frame`` and its owner's ``recorded`` rows.
+
+    A parent that a graph lacks is summed out with its missing values, so it costs no rows.
+    """
+    from causaltourney.kernels.tables import fit_tables
 
     nodes, columns, held = [], data.names, np.ascontiguousarray(edges.T)
     for name in names:
         child = data.axis(name)
         above = frame[:, child].nonzero()[0]
         parents = tuple([columns[parent] for parent in above.tolist()])
-        counts = data.family_counts(name, parents)
+        counts = recorded.family_counts(name, parents)[..., : data.sizes[child]]
         flat = np.array(trials_last(counts), order="C").reshape(-1, len(counts))
         shape = counts.shape[1:]
-        table = tables(flat, np.array(shape), owners, held[child, above], float(pseudo_count))
-        nodes.append(table_node(data, name, parents, trials_first(table.reshape(*shape, -1))))
+        table = fit_tables(flat, np.array(shape), owners, held[child, above], float(pseudo_count))
+        table = trials_first(table.reshape(*shape, -1))
+        if data.incomplete:
+            table = table[known_states(data, *parents)]
+        nodes.append(table_node(data, name, parents, table))
     return Network(nodes, check=False)
 
 

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from causaltourney.arrays import Columns, Floats, Ints, read_only
+from causaltourney.arrays import Floats
 from causaltourney.problems.data import Data
-from causaltourney.problems.records import OBSERVED
+
+__all__ = ["independence"]
 
 Statistic = Literal["g", "chi-square"]
 
@@ -34,10 +35,3 @@ def independence(
     flat = np.array(counts, order="C").reshape(len(counts), -1)
     results = tests(flat, counts.shape[-2], counts.shape[-1], statistic != "g")
     return Independence(*(results if data.batched else results[:, 0]))
-
-
-def observed_rows(data: Data) -> tuple[Columns, Ints]:
-    """Columns (trials, variables, rows) and weights (trials, rows), zero for experiments' rows."""
-    rows = data.patterns()
-    weights = np.ascontiguousarray(rows.weights * (rows.taken == OBSERVED))
-    return read_only(np.ascontiguousarray(rows.columns)), weights

@@ -1,20 +1,27 @@
 """Constraint-based structure learning: the PC algorithm."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from causaltourney.arrays import Seeds
+from causaltourney.learning.goals import goal_variables
 from causaltourney.learning.graphs import Graphs
-from causaltourney.learning.independence import Statistic, observed_rows
+from causaltourney.learning.independence import Statistic
+from causaltourney.learning.recorded import observed_rows
 from causaltourney.learning.search import reversible
 from causaltourney.model.graphs import reachable
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
+
+__all__ = ["pc_graphs"]
 
 
 def pc_graphs(
     data: Data,
     knowledge: Knowledge,
-    target: str,
+    target: Goal | str | Sequence[str],
     seeds: Seeds,
     alpha: float = 0.05,
     depth: int = 3,
@@ -26,10 +33,11 @@ def pc_graphs(
     An edge goes if its ends test independent at level ``alpha``, given up to ``depth`` of the
     possible parents of either. The set that separates best decides the colliders. A class of
     more than ``most`` graphs, or one whose colliders conflict, is sampled with ``seeds`` (trials).
-    The weakest edges are dropped until inference on ``target`` is cheap.
+    The weakest edges are dropped until inference on ``target`` is cheap. Each test uses the
+    rows that are complete in its own variables.
     """
     from causaltourney.kernels.pc import learn
-    from causaltourney.kernels.skeleton import Rules
+    from causaltourney.kernels.skeleton import PcOptions
 
     bounds = (knowledge.possible, knowledge.required, knowledge.min_parents)
     some = knowledge if any(a.strides[0] for a in bounds) else knowledge.take(slice(1))
@@ -43,8 +51,13 @@ def pc_graphs(
     told = np.empty((data.trials, 4, *possible.shape[1:]), dtype=bool)
     told[:] = np.stack([possible, required, free, tested], axis=1)
     columns, weights = observed_rows(data)
-    rules = Rules(
-        float(alpha), depth, statistic != "g", most, np.array(data.sizes), data.axis(target)
+    options = PcOptions(
+        float(alpha),
+        depth,
+        statistic != "g",
+        most,
+        np.array(data.sizes),
+        goal_variables(data, target),
     )
     least = np.array(knowledge.min_parents, order="C")
-    return Graphs.of(*learn(columns, weights, told, least, rules, np.array(seeds)))
+    return Graphs.of(*learn(columns, weights, told, least, options, np.array(seeds)))

@@ -10,6 +10,8 @@ from causaltourney.arrays import Floats, Ints
 from causaltourney.learning.subsets import subset_likelihoods, subset_rows
 from causaltourney.problems.data import Data
 
+__all__ = ["Score"]
+
 Kind = Literal["k2", "bdeu", "bic"]
 
 

@@ -12,7 +12,9 @@ import numpy as np
 from causaltourney.arrays import Floats, Ints, trials_last
 from causaltourney.errors import TooLarge
 
-MAX_CELLS = 2**24
+__all__ = ["averaged_table", "subset_likelihoods"]
+
+_MOST_CELLS = 2**24
 """The most cells that the tables of all subsets may have together."""
 _LOOKUP = 2048
 _CACHE_CELLS = 2**16
@@ -22,6 +24,11 @@ def subset_cells(shape: tuple[int, ...], candidates: int) -> int:
     """The cells of all subsets' tables, given the sizes of all parents and then of the child."""
     fixed = len(shape) - 1 - candidates
     return math.prod([*shape[:fixed], *(size + 1 for size in shape[fixed:-1]), shape[-1]])
+
+
+def subset_members(candidates: int) -> Ints:
+    """1 where a subset holds a candidate, with axes (subsets, candidates)."""
+    return np.arange(2**candidates)[:, None] >> np.arange(candidates) & 1
 
 
 def subset_rows(shape: tuple[int, ...], candidates: int) -> Ints:
@@ -41,7 +48,7 @@ def subset_likelihoods(counts: Ints, candidates: int, pseudo_counts: Floats | fl
     whole = np.uint32 if int(counts.max()) * counts[0].size < 2**32 else np.uint64
     cells = np.array(trials_last(counts), whole, order="C").reshape(-1, len(counts))
     total = int(offsets[-1])
-    width = max(1, min(len(counts), max(_CACHE_CELLS // total, 8), MAX_CELLS // 8 // total))
+    width = max(1, min(len(counts), max(_CACHE_CELLS // total, 8), _MOST_CELLS // 8 // total))
     if np.ndim(pseudo_counts):
         priors, which = np.unique(np.asarray(pseudo_counts, float), return_inverse=True)
     else:
@@ -57,22 +64,22 @@ def averaged_table(
 
     An unseen parent configuration gets the uniform distribution. A weight of zero costs no time.
     """
-    from causaltourney.kernels.subsets import average
+    from causaltourney.kernels.tables import average_tables
 
     sizes = np.array(counts.shape[counts.ndim - 1 - candidates : -1], np.int64)
     cells = np.array(counts, float, order="C").reshape(len(counts), -1)
     priors, shares = np.zeros(2**candidates) + pseudo_counts, np.ascontiguousarray(weights.T, float)
-    return average(cells, sizes, counts.shape[-1], priors, shares).reshape(counts.shape)
+    return average_tables(cells, sizes, counts.shape[-1], priors, shares).reshape(counts.shape)
 
 
 @lru_cache(maxsize=64)
 def _layout(shape: tuple[int, ...], candidates: int) -> tuple[Ints, Ints]:
     """Where each subset's table starts, and its (source subset, summed size, inner size)."""
-    if subset_cells(shape, candidates) > MAX_CELLS:
+    if subset_cells(shape, candidates) > _MOST_CELLS:
         raise TooLarge(f"{candidates} candidate parents are too many to try every subset")
     sizes = np.array(shape[len(shape) - 1 - candidates : -1], np.int64)
     subsets = np.arange(2**candidates)
-    held = (subsets[:, None] >> np.arange(candidates) & 1).astype(bool)
+    held = subset_members(candidates).astype(bool)
     lengths = np.where(held, sizes, 1)
     cells = math.prod(shape) // int(sizes.prod()) * lengths.prod(axis=1)
     sums = np.zeros((len(subsets), 3), np.int64)

@@ -16,9 +16,9 @@ from causaltourney.formats.graphs import ARROW, MAX_BYTES, Graph, parse_graph
 from causaltourney.formats.networks import is_network_file
 from causaltourney.formats.tables.table import position
 from causaltourney.formats.text import read_text
-from causaltourney.model.graphs import Parents, ancestors, descendants, topological_order
+from causaltourney.learning.back_doors import minimal_set
+from causaltourney.model.graphs import Parents, ancestors, topological_order
 from causaltourney.model.network import Network
-from causaltourney.model.separation import separator
 from causaltourney.tournament.lookup import find_network
 
 GraphSource = str | os.PathLike[str] | Network | Parents
@@ -65,7 +65,7 @@ class Diagram:
         """Adjust if some columns block every back door, and otherwise ask the do-calculus."""
         if lever not in ancestors(self.graph.parents, [study.target]):
             return Route(lever, states, Method.NO_EFFECT)
-        blocking = self._back_door(lever, study.target)
+        blocking = minimal_set(self.graph.parents, lever, study.target, self.graph.latent)
         if blocking is not None:
             return Route(lever, states, Method.ADJUSTMENT, tuple(blocking), study.unclassified)
         estimand = find_estimand(self.graph.parents, self.graph.latent, lever, study.target)
@@ -73,19 +73,6 @@ class Diagram:
             return Route(lever, states, Method.UNIDENTIFIABLE)
         formula = Formula(study, estimand)
         return Route(lever, states, Method.FORMULA, formula.columns, formula=formula)
-
-    def _back_door(self, lever: str, target: str) -> list[str] | None:
-        """A set with nothing to spare. If any set will do, so will the observed ancestors that do
-        not follow the lever. Early ones go first, as those near the target give less error."""
-        parents = self.graph.parents
-        relevant = ancestors(parents, [target])
-        order = [name for name in topological_order(parents) if name in relevant]
-        cut = {name: [parent for parent in parents[name] if parent != lever] for name in order}
-        barred = descendants(parents, [lever]) | self.graph.latent
-        candidates = [name for name in order if name not in barred]
-        candidates.sort(key=lambda name: name in parents[target])
-        chosen = separator(cut, lever, target, candidates)
-        return None if chosen is None else sorted(chosen, key=order.index)
 
 
 def read_diagram(source: GraphSource) -> Diagram:
