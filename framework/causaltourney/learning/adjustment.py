@@ -7,7 +7,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import Declined
-from causaltourney.learning.back_doors import ancestral_set, efficient_set
+from causaltourney.learning.back_doors import ancestral_set
 from causaltourney.learning.goals import expected_under, goal_variables
 from causaltourney.learning.graphs import Graphs, check_told
 from causaltourney.learning.recorded import observed_rows, recorded_sizes
@@ -32,7 +32,7 @@ def adjusted_values(
     the lever. Where x was never seen with z, E[utility | z] stands in. Rows that lack a value of
     x, z or the term are left out.
     """
-    from causaltourney.kernels.adjustment import adjusted_means
+    from causaltourney.kernels.adjustment import adjusted_means, efficient_sets, multiply_by_state
 
     goal = Goal.of(target).posed(data.variables, actions)
     sizes, recorded = np.array(data.sizes), np.array(recorded_sizes(data))
@@ -49,7 +49,7 @@ def adjusted_values(
         values = np.ones(weights.shape)
         for factor in term.factors:
             axis = data.axis(factor.variable)
-            values *= factor.vector(recorded[axis]).take(columns[:, axis])
+            multiply_by_state(values, columns, axis, factor.vector(recorded[axis]))
         return values
 
     @cache
@@ -57,18 +57,15 @@ def adjusted_values(
         outcomes = goal_variables(data, term.variables)
         values = np.repeat(natural(term)[graphs.owners, None], sizes[lever], axis=1)
         if len(acts := np.flatnonzero(paths[:, lever] @ outcomes)):
-            sets = np.empty((len(acts), len(sizes)), dtype=bool)
-            if len(some := acts[hidden[acts]]):
-                sets[hidden[acts]] = ancestral_set(paths[some], lever, outcomes)
-            if len(some := acts[~hidden[acts]]):
-                edges = graphs.edges[some]
-                sets[~hidden[acts]] = efficient_set(edges, paths[some], sizes, lever, outcomes)
+            sets = efficient_sets(graphs.edges, paths, sizes, lever, outcomes)
+            if hidden.any():
+                sets[hidden] = ancestral_set(paths[hidden], lever, outcomes)
             kept = weights
-            for axis in (lever, *np.flatnonzero(outcomes)):
-                if recorded[axis] > sizes[axis]:
+            if data.incomplete:
+                for axis in (lever, *np.flatnonzero(outcomes)):
                     kept = kept * (columns[:, axis] < sizes[axis])
             values[acts] = adjusted_means(
-                columns, kept, by_row(term), sizes, recorded, sets, graphs.owners[acts], lever
+                columns, kept, by_row(term), sizes, recorded, sets[acts], graphs.owners[acts], lever
             )
         return graphs.mean(values)
 

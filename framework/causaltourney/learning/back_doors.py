@@ -1,7 +1,6 @@
 """The variables to adjust for, so that no back door from a lever to some outcomes stays open.
 
-``edges`` and their directed ``paths`` have axes (..., parent, child), and ``outcomes`` marks some
-variables. A set holds the outcomes that do not follow the lever, as it cannot change them.
+Where no cause is hidden, ``kernels.adjustment.efficient_sets`` gives those of least error.
 """
 
 from collections.abc import Container
@@ -9,39 +8,21 @@ from itertools import compress
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Ints
+from causaltourney.arrays import Bools
 from causaltourney.model.graphs import Parents, ancestors, reachable, topological_order
 from causaltourney.model.separation import separator
 
 __all__: list[str] = []
 
-_FEW_STRATA = 32
-
 
 def ancestral_set(paths: Bools, lever: int, outcomes: Bools) -> Bools:
-    """The outcomes' ancestors that do not follow the lever.
+    """The outcomes' ancestors that do not follow the lever, given ``paths`` (..., from, to).
 
     If any set of observed variables will do, so will the observed ones of these (van der Zander,
-    Liśkiewicz & Textor 2014).
+    Liśkiewicz & Textor 2014). An outcome that does not follow the lever is among them.
     """
     members: Bools = (paths @ outcomes | outcomes) & ~paths[..., lever, :]
     members[..., lever] = False
-    return members
-
-
-def efficient_set(edges: Bools, paths: Bools, sizes: Ints, lever: int, outcomes: Bools) -> Bools:
-    """Where no cause is hidden: the other parents of the outcomes and of the mediators.
-
-    They give the least error (Henckel, Perković & Maathuis 2022). Where they make many strata,
-    the lever's parents stand in.
-    """
-    follows, parents = paths[..., lever, :], edges[..., lever]
-    mediators = follows & (paths @ outcomes | outcomes)
-    optimal = (edges @ mediators[..., None])[..., 0] & ~follows
-    optimal[..., lever] = False
-    logs = np.log(sizes)
-    too_many = optimal @ logs > np.maximum(parents @ logs, np.log(_FEW_STRATA)) + 1e-9
-    members: Bools = np.where(too_many[..., None], parents, optimal) | (outcomes & ~follows)
     return members
 
 

@@ -52,10 +52,13 @@ def descendants(parents: Parents, nodes: Iterable[str]) -> set[str]:
 
 def reachable(edges: Bools, through: Iterable[int] | None = None) -> Bools:
     """Whether a directed path joins each pair, its inner nodes all in ``through`` if given."""
-    paths = edges.copy()
-    for node in range(edges.shape[-1]) if through is None else through:
+    size = edges.shape[-1]
+    # numpy's loops run along the innermost axis, so a long batch of graphs goes there.
+    paths = edges.copy(order="F" if len(edges) > size else "C")
+    inner = range(size) if through is None else through
+    for node in inner:
         paths |= paths[..., :, node, None] & paths[..., None, node, :]
-    return paths
+    return np.ascontiguousarray(paths)
 
 
 def project(edges: Bools, hidden: Bools) -> tuple[Bools, Bools]:
