@@ -6,9 +6,9 @@ import numpy as np
 
 from causaltourney import Decision, Declined, Parameter, Problem, Tag, TooLarge, strategy
 from causaltourney.learning.experiments import even_plan, spend
-from causaltourney.learning.hypotheses import Beliefs, beliefs, is_understood
+from causaltourney.learning.hypotheses import GraphBeliefs, beliefs, is_understood
 
-PriorRows = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1000)]
+_PriorRows = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1000)]
 
 
 @strategy(
@@ -19,7 +19,7 @@ PriorRows = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 
 def information_gain(
     problem: Problem,
     rounds: Annotated[int, Parameter("How often it chooses an experiment.", 1, 1000)] = 5,
-    prior_rows: PriorRows = 4.0,
+    prior_rows: _PriorRows = 4.0,
 ) -> Decision:
     """Run the experiment that is expected to tell most about the graph, update, and repeat.
 
@@ -43,7 +43,7 @@ def information_gain(
 def uncertain_targets(
     problem: Problem,
     trust: Annotated[bool, Parameter("Believe what it is told that an action sets.")] = True,
-    prior_rows: PriorRows = 4.0,
+    prior_rows: _PriorRows = 4.0,
 ) -> Decision:
     """Try every action equally often, and learn the graph together with what each action hits.
 
@@ -58,7 +58,7 @@ def uncertain_targets(
     return Decision(final.values, final.values, diagnostics=diagnostics)
 
 
-def _beliefs(problem: Problem, prior_rows: float, trust: bool = True) -> Beliefs:
+def _beliefs(problem: Problem, prior_rows: float, trust: bool = True) -> GraphBeliefs:
     try:
         return beliefs(problem, prior_rows, trust)
     except TooLarge as error:

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from causaltourney import Decision, Parameter, Problem, Tag, strategy
 from causaltourney.learning.averaging import learned_values
-from causaltourney.learning.scores import Kind, Score
+from causaltourney.learning.scores import Score, ScoreKind
 from causaltourney.learning.search import Search
 
-_Score = Annotated[Kind, Parameter("The score of a graph. BIC is the same as MDL.")]
+_Score = Annotated[ScoreKind, Parameter("The score of a graph. BIC is the same as MDL.")]
 _Samples = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1e6)]
 _Parents = Annotated[int, Parameter("The most parents where search is not exhaustive.", 1, 11)]
 

@@ -15,7 +15,7 @@ from causaltourney.learning.graphs import check_told, graph_values
 from causaltourney.learning.recorded import observed_rows
 from causaltourney.model.graphs import reachable
 
-MAX_EXACT = 9
+_MOST_EXACT = 9
 _REQUIRES = {"pomegranate": 'pip install ".[pomegranate]"'}
 _TAGS = [Tag.SLOW, Tag.ESTIMATES]
 _TRACE = 1e-6
@@ -27,10 +27,10 @@ def pomegranate_exact(problem: Problem) -> Decision:
     """Let pomegranate find the graph of minimum description length, and apply the do-calculus."""
     knowledge = problem.knowledge
     wanted = np.ones_like(knowledge.causes)
-    if len(wanted) > MAX_EXACT:
+    if len(wanted) > _MOST_EXACT:
         wanted = knowledge.causes | goal_variables(problem.data, problem.goal)
-    if wanted.sum() > MAX_EXACT:
-        raise Declined(f"its exact search takes at most {MAX_EXACT - 1} potential causes")
+    if wanted.sum() > _MOST_EXACT:
+        raise Declined(f"its exact search takes at most {_MOST_EXACT - 1} potential causes")
     columns, rows, weights = _rows(problem, wanted)
     barred = ~knowledge.possible[np.ix_(columns, columns)].T
     excluded = [tuple(np.flatnonzero(parents).tolist()) for parents in barred]

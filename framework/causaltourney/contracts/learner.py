@@ -13,23 +13,23 @@ from causaltourney.learning.graphs import graph_values
 from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Problem
 
-Learner = Callable[..., Any]
+_Learner = Callable[..., Any]
 
 
 @overload
-def graph_learner(function: Learner, /) -> Strategy: ...
+def graph_learner(function: _Learner, /) -> Strategy: ...
 @overload
 def graph_learner(
     *, pseudo_count: float = 0.0, tags: Iterable[Tag] = (), **options: Any
-) -> Callable[[Learner], Strategy]: ...
+) -> Callable[[_Learner], Strategy]: ...
 def graph_learner(
-    function: Learner | None = None,
+    function: _Learner | None = None,
     /,
     *,
     pseudo_count: float = 0.0,
     tags: Iterable[Tag] = (),
     **options: Any,
-) -> Strategy | Callable[[Learner], Strategy]:
+) -> Strategy | Callable[[_Learner], Strategy]:
     """Make a strategy of a function from ``Data`` to a directed acyclic graph.
 
     The graph is fitted with ``pseudo_count`` added to each cell, actions are scored by their
@@ -42,7 +42,7 @@ def graph_learner(
     further ones become parameters. Other ``options`` are those of ``strategy``.
     """
 
-    def make(learn: Learner) -> Strategy:
+    def make(learn: _Learner) -> Strategy:
         signature = inspect.signature(learn)
 
         @functools.wraps(learn)

@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from causaltourney.arrays import Ints
 from causaltourney.kernels.compiling import kernel
 
-Words = NDArray[np.uint64]
+_Words = NDArray[np.uint64]
 
 
 @kernel
-def bit_sets(columns: NDArray[np.uint8], weights: Ints, sizes: Ints) -> tuple[Words, Ints, Words]:
+def bit_sets(columns: NDArray[np.uint8], weights: Ints, sizes: Ints) -> tuple[_Words, Ints, _Words]:
     """The rows in which variable v is in state s, as the bits of ``bits[offsets[v] + s]``.
 
     A row has a bit for each binary 1 of its weight, in a word that counts ``1 << shifts[word]``.
@@ -45,7 +45,7 @@ def bit_sets(columns: NDArray[np.uint8], weights: Ints, sizes: Ints) -> tuple[Wo
 
 @kernel
 def count_bits(
-    bits: Words, offsets: Ints, shifts: Words, axes: Ints, mask: Words, counts: Ints
+    bits: _Words, offsets: Ints, shifts: _Words, axes: Ints, mask: _Words, counts: Ints
 ) -> None:
     """Write the flat table over some variables into ``counts``, of the rows complete in them."""
     rows, filled, words = 1, 0, len(mask)

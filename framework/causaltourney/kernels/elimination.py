@@ -5,12 +5,12 @@ import numpy as np
 from causaltourney.arrays import Floats, Ints
 from causaltourney.kernels.compiling import kernel
 
-Layout = tuple[Ints, Ints, Ints, Ints, Ints]
+_Layout = tuple[Ints, Ints, Ints, Ints, Ints]
 _BLOCK = 256
 
 
 @kernel
-def sweep(layout: Layout, cells: Floats, width: int, derivatives: bool, rescale: bool) -> Floats:
+def sweep(layout: _Layout, cells: Floats, width: int, derivatives: bool, rescale: bool) -> Floats:
     """Evaluate ``width`` worlds at a time. With ``derivatives``, they overwrite ``cells``."""
     sizes, _, _, offsets, steps = layout
     inputs, worlds = cells.shape
@@ -63,7 +63,7 @@ def _copy(
 
 @kernel
 def _multiply(
-    layout: Layout,
+    layout: _Layout,
     memory: Floats,
     scratch: Ints,
     factors: tuple[int, int, int],

@@ -14,7 +14,7 @@ from causaltourney.kernels.compiling import kernel
 
 _TIE = 1.0
 _NEGLIGIBLE = 16.0
-Families = tuple[Ints, Ints, Floats, Ints]
+_Families = tuple[Ints, Ints, Floats, Ints]
 """Each family's child, parents and score, and where each child's families start."""
 
 
@@ -105,7 +105,7 @@ def _weight(gap: float, posterior: bool) -> float:
 
 
 @kernel
-def _list_best(allowed: Families, total: Floats, steps: int, out: Ints) -> int:
+def _list_best(allowed: _Families, total: Floats, steps: int, out: Ints) -> int:
     """Write each best graph once and return their number, or 0 if there are too many.
 
     A graph is reached only by removing its highest sink each time, so a higher variable that is
@@ -147,7 +147,7 @@ def _list_best(allowed: Families, total: Floats, steps: int, out: Ints) -> int:
 
 @kernel
 def _sample(
-    allowed: Families, within: Floats, total: Floats, posterior: bool, stream: Seeds, out: Ints
+    allowed: _Families, within: Floats, total: Floats, posterior: bool, stream: Seeds, out: Ints
 ) -> None:
     """Draw each graph from its last variable backwards: a sink, and then the sink's parents."""
     _, sets, scores, bounds = allowed

@@ -8,8 +8,8 @@ from causaltourney.arrays import Floats, Ints
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.scores import log_likelihood
 
-FamilyLayout = tuple[Ints, Ints, Ints, Ints]
-Forced = tuple[Ints, Floats]
+_Layout = tuple[Ints, Ints, Ints, Ints]
+_Forced = tuple[Ints, Floats]
 _NEGLIGIBLE = 1e-3
 """The share of the posterior that the least likely graphs, which are skipped, may hold in all."""
 _CERTAIN = 1 - 1e-10
@@ -17,7 +17,7 @@ _CERTAIN = 1 - 1e-10
 
 @kernel
 def score_families(
-    counts: Ints, layout: FamilyLayout, forced: Forced, unknown: Ints, prior_rows: float
+    counts: Ints, layout: _Layout, forced: _Forced, unknown: Ints, prior_rows: float
 ) -> Floats:
     """Log marginal likelihoods (trials, families), from counts (trials, actions + 1, cells)."""
     scores, slots = np.empty((len(counts), len(layout[0]))), layout[2][-1]
@@ -35,8 +35,8 @@ def score_families(
 @kernel
 def weigh_graphs(
     counts: Ints,
-    layout: FamilyLayout,
-    forced: Forced,
+    layout: _Layout,
+    forced: _Forced,
     unknown: Ints,
     prior_rows: float,
     candidates: Ints,
@@ -99,9 +99,9 @@ def _sum_families(counts: Ints, slots: Ints, family_counts: Floats) -> None:
 @kernel
 def _score(
     family_counts: Floats,
-    layout: FamilyLayout,
+    layout: _Layout,
     family: int,
-    forced: Forced,
+    forced: _Forced,
     unknown: Ints,
     prior_rows: float,
     scratch: tuple[Floats, Floats],
@@ -129,9 +129,9 @@ def _score(
 @kernel
 def _fit(
     family_counts: Floats,
-    layout: FamilyLayout,
+    layout: _Layout,
     family: int,
-    forced: Forced,
+    forced: _Forced,
     unknown: Ints,
     prior_rows: float,
     scratch: tuple[Floats, Floats],
@@ -235,7 +235,7 @@ def _posterior(scores: Floats, graphs: Ints, weights: Floats, chances: Floats) -
 @kernel
 def _predict(
     table: Floats,
-    layout: FamilyLayout,
+    layout: _Layout,
     graphs: Ints,
     weights: Floats,
     chances: Floats,

@@ -9,12 +9,12 @@ from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.random_numbers import uniform
 from causaltourney.kernels.scores import term
 
-SubsetLayout = tuple[Ints, Ints, int]
+_Layout = tuple[Ints, Ints, int]
 
 
 @kernel
 def likelihoods(
-    layout: SubsetLayout, cells: Array, width: int, priors: Floats, which: Ints, lookup: Floats
+    layout: _Layout, cells: Array, width: int, priors: Floats, which: Ints, lookup: Floats
 ) -> Floats:
     """Log-likelihoods (subsets, trials) of unsigned counts (cells, trials), ``width`` at a time.
 
@@ -52,7 +52,7 @@ def likelihoods(
 
 
 @kernel
-def _sum_margins(layout: SubsetLayout, margins: Array) -> None:
+def _sum_margins(layout: _Layout, margins: Array) -> None:
     """Sum each subset's table from its source's."""
     offsets, sums, _ = layout
     width, flat = margins.shape[1], margins.reshape(-1)

@@ -33,7 +33,7 @@ _AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
+class GraphBeliefs:
     """Posterior means, each with a leading trial axis.
 
     ``values`` (actions) is the expected utility less the cost. ``gains`` (actions) is the mutual
@@ -53,7 +53,7 @@ def is_understood(action: Action) -> bool:
     return action.forces and not action.fails_jointly and not action.uncertain
 
 
-def beliefs(problem: Problem, prior_rows: float = 4.0, trust: bool = True) -> Beliefs:
+def beliefs(problem: Problem, prior_rows: float = 4.0, trust: bool = True) -> GraphBeliefs:
     """What the rows so far imply, for a batched problem. Raises ``TooLarge`` past the limits.
 
     ``prior_rows`` is BDeu's equivalent sample size. Without ``trust``, no action is understood.
@@ -95,7 +95,7 @@ def beliefs(problem: Problem, prior_rows: float = 4.0, trust: bool = True) -> Be
             )
             edges[np.ix_(some, kept, kept)] = np.einsum("tf,fpc->tpc", families, space.edges)
             hits[np.ix_(some, np.arange(len(actions)), kept)] = hit
-    return Beliefs(goal.net(values, actions), gains, edges, hits)
+    return GraphBeliefs(goal.net(values, actions), gains, edges, hits)
 
 
 def _by_action(data: Data, actions: Sequence[Action], names: list[str]) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 from causaltourney.arrays import Floats
 from causaltourney.problems.data import Data
 
-__all__ = ["independence"]
+__all__ = ["Independence", "independence"]
 
 Statistic = Literal["g", "chi-square"]
 

@@ -12,7 +12,7 @@ from causaltourney.problems.data import Data
 
 __all__ = ["Score"]
 
-Kind = Literal["k2", "bdeu", "bic"]
+ScoreKind = Literal["k2", "bdeu", "bic"]
 
 
 def tie_widths(data: Data) -> Floats:
@@ -25,7 +25,7 @@ def tie_widths(data: Data) -> Floats:
 class Score:
     """K2 (Cooper & Herskovits 1992), BDeu with ``equivalent_samples``, or BIC, which is MDL."""
 
-    kind: Kind = "k2"
+    kind: ScoreKind = "k2"
     equivalent_samples: float = 1.0
 
     def family(self, data: Data, child: str, parents: Sequence[str]) -> Floats:

@@ -11,12 +11,14 @@ from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.model.graphs import Parents, ancestors, topological_order
 from causaltourney.model.network import Network
 
-MAX_COUNTED_NODES = 300
+_MOST_COUNTED_NODES = 300
 
-Names = str | Iterable[str]
+_Names = str | Iterable[str]
 
 
-def d_separated(graph: Network | Parents, first: Names, second: Names, given: Names = ()) -> bool:
+def d_separated(
+    graph: Network | Parents, first: _Names, second: _Names, given: _Names = ()
+) -> bool:
     """Whether ``given`` blocks every path between ``first`` and ``second``.
 
     It does exactly if it separates them in the moral graph of the ancestors of all three.
@@ -68,8 +70,8 @@ def count_dags(nodes: int) -> int:
     """The number of directed acyclic graphs on labelled nodes, by Robinson's recurrence."""
     if not isinstance(nodes, int) or nodes < 0:
         raise InputError(f"the number of nodes must be a whole number from 0, not {nodes!r}")
-    if nodes > MAX_COUNTED_NODES:
-        raise TooLarge(f"{nodes:,} nodes; the limit for counting is {MAX_COUNTED_NODES}")
+    if nodes > _MOST_COUNTED_NODES:
+        raise TooLarge(f"{nodes:,} nodes; the limit for counting is {_MOST_COUNTED_NODES}")
     counts = [1]
     for size in range(1, nodes + 1):
         terms = (
@@ -90,7 +92,7 @@ def _parents(graph: Network | Parents) -> Parents:
     return parents
 
 
-def _names(names: Names, parents: Parents) -> set[str]:
+def _names(names: _Names, parents: Parents) -> set[str]:
     listed = [names] if isinstance(names, str) else list(names)
     for name in listed:
         if name not in parents:
