@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from causaltourney import Decision, Declined, Parameter, Problem, Tag, TooLarge, strategy
-from causaltourney.learning.experiments import even_plan, spend
+from causaltourney.learning.experiments import carry_out, even_plan
 from causaltourney.learning.hypotheses import GraphBeliefs, beliefs, is_understood
 
 _PriorRows = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1000)]
@@ -34,7 +34,7 @@ def information_gain(
     for turn in range(rounds):
         gains = _beliefs(problem, prior_rows).gains
         best = gains >= gains.max(axis=1, keepdims=True) - 1e-9
-        spend(problem, even_plan(problem, (problem.budget + turn) // rounds, best, turn))
+        carry_out(problem, even_plan(problem, (problem.budget + turn) // rounds, best, turn))
     final = _beliefs(problem, prior_rows)
     return Decision(final.values, final.values, diagnostics={"edges": final.edges})
 
@@ -52,7 +52,7 @@ def uncertain_targets(
     over graphs and hits. The diagnostic ``hits`` has axes (actions, variables).
     """
     everything = np.ones((problem.trials, len(problem.actions)), dtype=bool)
-    spend(problem, even_plan(problem, problem.budget, everything))
+    carry_out(problem, even_plan(problem, problem.budget, everything))
     final = _beliefs(problem, prior_rows, trust)
     diagnostics = {"edges": final.edges, "hits": final.hits}
     return Decision(final.values, final.values, diagnostics=diagnostics)

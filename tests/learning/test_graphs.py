@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from causaltourney import Action, Data, Declined, InputError, Setting, Table, Variable, do_values
+from causaltourney.kernels.graphs import list_ancestors, thin
 from causaltourney.learning.estimation import fit
 from causaltourney.learning.graphs import Graphs, graph_values
 from oracles import enumerate_do, random_network
@@ -81,3 +82,25 @@ def test_bad_graphs_and_unknown_actions_are_named():
     policy = Action("policy", (Setting("A"),), table=Table.of(np.eye(2)))
     with pytest.raises(Declined, match="table of policy"):
         graph_values(data, np.zeros((2, 2)), target, [policy])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ancestors_are_listed_after_their_parents(seed):
+    rng = np.random.default_rng(seed)
+    ranks, wanted = rng.permutation(12), rng.permutation(12) < 2
+    edges = (ranks[:, None] < ranks) & (rng.random((12, 12)) < 0.25)
+    order, cursors = np.empty((2, 12), np.int64)
+    listed = order[: list_ancestors(edges, wanted, order, cursors)]
+    expected = np.linalg.matrix_power(edges | np.eye(12, dtype=bool), 12) @ wanted
+    assert sorted(listed) == list(np.flatnonzero(expected))
+    assert not np.tril(edges[np.ix_(listed, listed)]).any()
+
+
+def test_thinning_serves_every_wanted_variable():
+    edges, sizes = np.zeros((46, 46), dtype=bool), np.full(46, 2)
+    edges[:22, 44] = edges[22:44, 45] = True
+    one, both, strengths = edges.copy(), edges.copy(), np.arange(46.0 * 46).reshape(46, 46) % 7
+    thin(one, strengths, sizes, np.arange(46) == 44)
+    thin(both, strengths, sizes, np.arange(46) >= 44)
+    assert one[:, 44].sum() < 19 < one[:, 45].sum()
+    assert 10 < both[:, 44:].sum(axis=0).min() <= both.sum(axis=0).max() < 19

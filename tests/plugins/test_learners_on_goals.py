@@ -20,6 +20,8 @@ from causaltourney import (
     Table,
     every_setting,
     graph_learner,
+    run,
+    sample_rows,
 )
 from causaltourney.learning.hypotheses import beliefs
 from causaltourney.learning.identification import identified_value
@@ -145,3 +147,26 @@ def test_one_identified_value_is_net_of_its_actions_cost():
     )
     with pytest.raises(InputError, match="needs an action"):
         identified_value(*given, action.settings)
+
+
+@pytest.mark.parametrize("learner", [bayesian, model_averaging, pc, backdoor, do_calculus])
+def test_large_searches_keep_the_causes_of_every_variable_of_the_goal(learner):
+    names, rng = [f"V{index}" for index in range(14)], np.random.default_rng(0)
+    follows = Table.of([[0.9, 0.1], [0.2, 0.8]])
+    causes = [Node(name, Table.of([0.5, 0.5])) for name in names[:7]]
+    effects = [Node(name, follows, (c.name,)) for name, c in zip(names[7:], causes, strict=True)]
+    network = Network(causes + effects)
+    rows = sample_rows(network, 8000, rng)
+    data = Data.from_rows(network.variables, np.where(rng.random(rows.shape) < 0.3, np.nan, rows))
+    goal = Goal(utility={"V7=1": 1, "V13=1": -2})
+    told = Knowledge.from_ranks(names, ["V7", "V13"], np.arange(14) // 7)
+    found = learner(Problem(data, goal, map(Action.do, ["V0", "V3", "V6"]), told))
+    np.testing.assert_allclose(found, [[0.8 - 0.9, 0.45 - 0.9, 0.45 - 1.6]], atol=0.05)
+
+
+def test_experimenters_weigh_harms_and_costs():
+    roster = ["information-gain", "uncertain-targets", "one-at-a-time"]
+    settings = {"budget": 3000, "samples": 3000, "missing": 0.1}
+    results = run("side-effects", roster, settings=settings, trials=10, jobs=0)
+    assert not results.failures
+    assert all(cell["score"] > 90 for cell in results.to_dict()["cells"])

@@ -21,6 +21,7 @@ from causaltourney import (
     sample_rows,
 )
 from causaltourney.formats.pomegranate import from_pomegranate, to_pomegranate
+from causaltourney.problems.goal import Goal
 from oracles import enumerate_joint, random_network
 
 BOTH = ["pomegranate-exact", "pomegranate-chow-liu"]
@@ -79,6 +80,19 @@ def test_recovers_a_chain_with_exact_zeros_mixed_sizes_and_a_constant(name):
     np.testing.assert_array_equal(decision.diagnostics["graph"], network.edges[0])
     truth = do_values(network, Setting("E"), actions)[0]
     np.testing.assert_allclose(decision.scores, truth, atol=0.03)
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_weighs_utilities_and_costs_from_rows_with_missing_values(name):
+    follows, rng = Table.of([[0.8, 0.2], [0.1, 0.9]]), np.random.default_rng(0)
+    root = Node("A", Table.of([0.5, 0.5]))
+    network = Network([root, Node("B", follows, ("A",)), Node("E", follows, ("B",))])
+    rows = sample_rows(network, 20_000, rng)[0]
+    data = Data.from_rows(network.variables, np.where(rng.random(rows.shape) < 0.2, np.nan, rows))
+    goal, order = Goal(utility={"E=1": 2, "B=1": -1}, costs={"A": 0.5}), np.arange(3)
+    problem = Problem(data, goal, map(Action.do, "AB"), Knowledge.from_ranks("ABE", "E", order))
+    expected = [2 * (0.9 * 0.9 + 0.1 * 0.2) - 0.9 - 0.5, 2 * 0.9 - 1]
+    np.testing.assert_allclose(find_strategy(name)(problem), expected, atol=0.03)
 
 
 def test_required_edges_and_hardly_any_rows():
