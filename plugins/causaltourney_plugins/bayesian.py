@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from causaltourney import Decision, Parameter, Problem, Tag, strategy
 from causaltourney.learning.averaging import learned_values
-from causaltourney.learning.scores import Kind, Score
+from causaltourney.learning.scores import Score, ScoreKind
 from causaltourney.learning.search import Search
 
-_Score = Annotated[Kind, Parameter("The score of a graph. BIC is the same as MDL.")]
+_Score = Annotated[ScoreKind, Parameter("The score of a graph. BIC is the same as MDL.")]
 _Samples = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1e6)]
 _Parents = Annotated[int, Parameter("The most parents where search is not exhaustive.", 1, 11)]
 
@@ -50,7 +50,7 @@ def model_averaging(
     max_parents: _Parents = 8,
     graphs: Annotated[int, Parameter("The graphs to draw where no sum is exact.", 1, 1000)] = 12,
 ) -> Decision:
-    """Weigh every graph by its posterior, and take the best posterior mean of P(target | do).
+    """Weigh every graph by its posterior, and take the action of the best posterior mean value.
 
     Given a causal order and few candidate parents, the sum over graphs is exact. Otherwise graphs
     are drawn: independently among few variables, and by Gibbs sampling among many.

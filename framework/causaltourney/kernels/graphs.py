@@ -1,4 +1,4 @@
-"""The compiled loops that fit many graphs at once and price inference in them."""
+"""The compiled loops over one graph (parent, child): its ancestors, paths and density."""
 
 import numpy as np
 
@@ -9,71 +9,53 @@ _DENSEST = 2.0**19
 
 
 @kernel
-def tables(counts: Ints, sizes: Ints, owners: Ints, held: Bools, pseudo_count: float) -> Floats:
-    """A variable's fitted table in each graph, with axes (cells, graphs).
+def list_ancestors(edges: Bools, wanted: Bools, order: Ints, cursors: Ints) -> int:
+    """Put the ``wanted`` variables and their ancestors first in ``order``, and return how many.
 
-    ``counts`` has axes (cells, trials), over parents and a child with these ``sizes``. ``held``
-    (parents, graphs) says which parents each graph has; its table is constant along the others.
+    Without a cycle, each comes after its parents. ``order`` and ``cursors`` need an entry for each
+    variable, and ``cursors`` ends negative for those not listed. Allocates nothing.
     """
-    cells, graphs, states = len(counts), len(owners), sizes[-1]
-    table, total = np.empty((cells, graphs)), np.empty(graphs)
-    for cell in range(cells):
-        for graph in range(graphs):
-            table[cell, graph] = counts[cell, owners[graph]]
-    stride = cells
-    for axis in range(len(sizes)):
-        span, stride = stride, stride // sizes[axis]
-        for outer in range(0, cells, span):
-            for first in range(outer, outer + stride):
-                total[:] = 0.0
-                for cell in range(first, outer + span, stride):
-                    row = table[cell]
-                    for graph in range(graphs):
-                        total[graph] += row[graph]
-                for cell in range(first, outer + span, stride):
-                    row = table[cell]
-                    if axis < len(held):
-                        has = held[axis]
-                        for graph in range(graphs):
-                            own, summed = row[graph], total[graph]
-                            row[graph] = own if has[graph] else summed
-                    else:
-                        for graph in range(graphs):
-                            seen = total[graph] + pseudo_count * states
-                            share = (row[graph] + pseudo_count) / seen
-                            row[graph] = share if seen > 0 else 1 / states
-    return table
+    size, listed = len(edges), 0
+    for variable in range(size):
+        cursors[variable] = -1
+    for start in range(size):
+        if not wanted[start] or cursors[start] >= 0:
+            continue
+        # A depth-first search, whose stack grows down from the end of ``order``.
+        top = size - 1
+        order[top], cursors[start] = start, 0
+        while top < size:
+            child = order[top]
+            parent = cursors[child]
+            while parent < size and not (edges[parent, child] and cursors[parent] < 0):
+                parent += 1
+            cursors[child] = parent
+            if parent < size:
+                top -= 1
+                order[top], cursors[parent] = parent, 0
+            else:
+                order[listed] = child
+                listed, top = listed + 1, top + 1
+    return listed
 
 
 @kernel
-def keep_ancestors(edges: Bools, target: int) -> None:
-    """Remove, in place, each edge that lies on no directed path to ``target``."""
-    size = len(edges)
-    found, queue, count, at = np.zeros(size, np.bool_), np.empty(size, np.int64), 1, 0
-    found[target], queue[0] = True, target
-    while at < count:
+def keep_ancestors(graphs: Bools, wanted: Bools) -> None:
+    """Remove, in place, each edge (graphs, parent, child) that leads to no ``wanted`` variable."""
+    size = len(wanted)
+    order, cursors = np.empty(size, np.int64), np.empty(size, np.int64)
+    for edges in graphs:
+        list_ancestors(edges, wanted, order, cursors)
         for parent in range(size):
-            if edges[parent, queue[at]] and not found[parent]:
-                found[parent], queue[count] = True, parent
-                count += 1
-        at += 1
-    for parent in range(size):
-        for child in range(size):
-            edges[parent, child] &= found[child]
-
-
-@kernel
-def keep_ancestors_of_all(edges: Bools, target: int) -> None:
-    """``keep_ancestors`` along a leading axis."""
-    for graph in range(len(edges)):
-        keep_ancestors(edges[graph], target)
+            for child in range(size):
+                edges[parent, child] &= cursors[child] >= 0
 
 
 @kernel
 def density(edges: Bools, sizes: Ints, limit: float) -> float:
     """The cells of the cliques in a greedy triangulation, counted until they pass ``limit``."""
     size = len(edges)
-    linked, around = np.zeros((size, size), np.bool_), np.empty(size, np.int64)
+    linked, neighbours = np.zeros((size, size), np.bool_), np.empty(size, np.int64)
     cells, total = np.empty(size), 0.0
     for node in range(size):
         cells[node] = sizes[node]
@@ -84,18 +66,18 @@ def density(edges: Bools, sizes: Ints, limit: float) -> float:
         count = 0
         for other in range(size):
             if (edges[other, node] or other == node) if moral else linked[node, other]:
-                around[count] = other
+                neighbours[count] = other
                 count += 1
         if not moral:
             total += cells[node]
             if total > limit:
                 break
             cells[node] = np.inf
-            for other in around[:count]:
+            for other in neighbours[:count]:
                 linked[other, node] = False
                 cells[other] /= sizes[node]
-        for one in around[:count]:
-            for other in around[:count]:
+        for one in neighbours[:count]:
+            for other in neighbours[:count]:
                 if one != other and not linked[one, other]:
                     linked[one, other] = True
                     cells[one] *= sizes[other]
@@ -103,14 +85,14 @@ def density(edges: Bools, sizes: Ints, limit: float) -> float:
 
 
 @kernel
-def thin(edges: Bools, strengths: Floats, sizes: Ints, target: int) -> None:
-    """Remove the weakest edges that lead to ``target`` until inference is cheap, in place.
+def thin(edges: Bools, strengths: Floats, sizes: Ints, wanted: Bools) -> None:
+    """Remove the weakest edges that lead to ``wanted`` variables until inference is cheap.
 
-    An edge of infinite strength stays.
+    It works in place. An edge of infinite strength stays.
     """
     while True:
         leading = edges.copy()
-        keep_ancestors(leading, target)
+        keep_ancestors(leading.reshape(1, *edges.shape), wanted)
         if density(leading, sizes, _DENSEST) <= _DENSEST:
             return
         cells, weights, count = np.empty(edges.size, np.int64), np.empty(edges.size), 0
@@ -145,3 +127,37 @@ def sinks_first(edges: Bools) -> Ints:
                     queue[count], count = parent, count + 1
         at += 1
     return queue[:count]
+
+
+@kernel
+def find_paths(edges: Bools, paths: Bools) -> None:
+    """Mark the pairs that a directed path joins, each variable's from its children's."""
+    paths[:] = False
+    for parent in sinks_first(edges):
+        row = paths[parent]
+        for child in range(len(edges)):
+            if edges[parent, child] and not row[child]:
+                below, row[child] = paths[child], True
+                for end in range(len(edges)):
+                    row[end] |= below[end]
+
+
+@kernel
+def add_paths(paths: Bools, parent: int, child: int) -> None:
+    """Mark the paths that a new edge opens."""
+    below = paths[child]
+    for start in range(len(paths)):
+        if (start == parent or paths[start, parent]) and not paths[start, child]:
+            row = paths[start]
+            for end in range(len(paths)):
+                row[end] |= below[end]
+            row[child] = True
+
+
+@kernel
+def has_indirect_path(edges: Bools, paths: Bools, parent: int, child: int) -> bool:
+    """Whether a longer path runs beside an edge, so that reversing it would close a cycle."""
+    for other in range(len(edges)):  # noqa: SIM110
+        if edges[other, child] and paths[parent, other]:
+            return True
+    return False
