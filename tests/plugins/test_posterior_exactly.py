@@ -7,7 +7,7 @@ import pytest
 
 from causaltourney import Action, Data, Knowledge, Problem, Setting, Variable
 from causaltourney_plugins.posterior import posterior, priors
-from causaltourney_plugins.posterior.beliefs import beliefs
+from causaltourney_plugins.posterior.draws import posterior_draws
 
 NAMES = ("A", "B", "E")
 WORLDS = 200_000
@@ -36,7 +36,7 @@ def draw_factors(rng, possible):
     for child in range(3):
         row = style if possible[:, child].any() else np.full(WORLDS, priors.STYLES)
         kind = pick(rng, np.exp(priors.LOG_KIND)[row])
-        table = np.minimum(kind, priors.GATE - 1)[:, None]
+        table = np.minimum(kind, priors.NOISY_OR - 1)[:, None]
         on = rng.beta(*[priors.CONCENTRATIONS[table]] * 2, (WORLDS, 8))
         on = np.where(rng.random(on.shape) < priors.CERTAINTIES[table], on < 0.5, on)
         on = np.take_along_axis(on, (edges[:, :, child] * (4, 2, 1)) @ CELLS.T, axis=1)
@@ -46,7 +46,7 @@ def draw_factors(rng, possible):
             acts = np.outer(rng.random(WORLDS) * edges[:, parent, child], CELLS[:, parent])
             generates = pick(rng, np.exp(priors.LOG_SIGN)[style])[:, None]
             off, spared = off * (1 - acts * generates), spared * (1 - acts * (1 - generates))
-        on = np.where(kind[:, None] == priors.GATE, (1 - off) * spared, on)
+        on = np.where(kind[:, None] == priors.NOISY_OR, (1 - off) * spared, on)
         factors.append(np.where(CELLS[:, child], on, 1 - on))
     return np.array(factors)
 
@@ -103,9 +103,9 @@ CASES = {
 def test_with_faithful_records_the_posterior_is_that_of_brute_force(case):
     mean, deviation = brute_force(*CASES[case], noisy=False)
     problem = problem_of(*CASES[case])
-    (belief,) = beliefs(problem, 20, np.zeros(problem.trials, bool))
-    assert belief.mean.mean(axis=0) == pytest.approx(mean, abs=0.02)
-    assert np.sqrt(belief.variance.mean(axis=0)) == pytest.approx(deviation, abs=0.02)
+    (draws,) = posterior_draws(problem, 20, np.zeros(problem.trials, bool))
+    assert draws.mean.mean(axis=0) == pytest.approx(mean, abs=0.02)
+    assert np.sqrt(draws.variance.mean(axis=0)) == pytest.approx(deviation, abs=0.02)
 
 
 @pytest.mark.parametrize("case", ["generative", "weak experiments"])

@@ -65,3 +65,12 @@ def beta_draws(problem: Experimenter, hits: Ints, misses: Ints, turn: int) -> Fl
     part, whole = np.log(beta_powers(np.array(problem.seeds), turn, hits, misses))
     draws: Floats = part / whole
     return draws
+
+
+def carry_out(problem: Experimenter, plan: Ints) -> None:
+    """Take each action ``plan`` (trials, actions) times, whatever the goal."""
+    trials = np.arange(len(plan))
+    for action in np.argsort(-plan, axis=1, kind="stable").T:
+        if not (rows := plan[trials, action]).any():
+            break
+        problem.experiment(action, rows)

@@ -19,17 +19,17 @@ def posterior(
         float, Parameter("Scales the number of worlds drawn from the posterior.", 0.1, 1000)
     ] = 1.0,
 ) -> Decision:
-    """Take the best posterior mean, averaged over graphs, mechanisms and the level of noise.
+    """Take the best expected utility less cost, averaged over graphs, mechanisms and noise.
 
     With a budget, it first experiments where that most improves the choice.
     """
-    from .beliefs import beliefs
     from .design import experiment
+    from .draws import posterior_draws
 
     experiment(problem, effort)
     mean, variance = np.empty((2, problem.trials, len(problem.actions)))
     noise = np.empty(problem.trials)
-    for belief in beliefs(problem, effort, np.ones(problem.trials, bool)):
-        at = belief.trials
-        mean[at], variance[at], noise[at] = belief.mean, belief.variance, belief.noise
+    for draws in posterior_draws(problem, effort, np.ones(problem.trials, bool)):
+        at = draws.trials
+        mean[at], variance[at], noise[at] = draws.mean, draws.variance, draws.noise
     return Decision(mean, mean, np.sqrt(variance), {"noise": noise})

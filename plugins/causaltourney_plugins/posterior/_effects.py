@@ -1,125 +1,181 @@
-"""P(target | do) for every action in a chain's present world: summed exactly, or simulated."""
+"""Every action's expected utility in a chain's present world: summed exactly, or simulated."""
+
+import numpy as np
 
 from causaltourney.arrays import Floats
+from causaltourney.kernels.random_numbers import integer, shuffle_by_seed, uniform
 
-from ._families import chances
-from ._random import chance
+from ._families import OWN_STATE, chances
 from ._routines import routine
-from ._state import CAVITY, CHANCE, LOGS, MARKS, SEEN, STACK, WEIGHT, Record, Run, States
+from ._state import (
+    CHANCE,
+    LOGS,
+    MARKS,
+    ORDER,
+    OTHERS,
+    SEEN,
+    STACK,
+    TALLY,
+    WEIGHT,
+    Effects,
+    Run,
+    States,
+    Struct,
+)
 
 
 @routine
-def _pushed(run: Run, push: Record, node: Record, states: States, state: int) -> None:
+def _chances_under(run: Run, change: Struct, node: Struct, states: States, state: int) -> None:
     """Like ``chances``, under an action that works."""
     work, rows, child = run.work, states.shape[1], node.members[0]
-    if push.lift:
-        chances(node, states, rows, push.aim, work, run.lists)
+    if change.increase:
+        chances(node, states, rows, change.outcome, work, run.lists)
         for row in range(rows):
             work[WEIGHT, row] = work[CHANCE, row]
-    if push.lift or push.hold < 1:
+    if change.increase or change.hold < 1:
         chances(node, states, rows, state, work, run.lists)
-    if push.hold:
+    if change.hold:
         for row in range(rows):
             own = states[child, row] if state < 0 else state
-            forced = run.outcomes[push.aim, own]
-            if push.lift:
+            forced = run.outcomes[change.outcome, own]
+            if change.increase:
                 before = work[WEIGHT, row]
-                after = min(before + push.lift, 1.0)
+                after = min(before + change.increase, 1.0)
                 shrink = (1 - after) / (1 - before) if before < 1 else 0.0
-                forced = after if own == push.aim else work[CHANCE, row] * shrink
-            natural = (1 - push.hold) * work[CHANCE, row] if push.hold < 1 else 0.0
-            work[CHANCE, row] = push.hold * forced + natural
+                forced = after if own == change.outcome else work[CHANCE, row] * shrink
+            natural = (1 - change.hold) * work[CHANCE, row] if change.hold < 1 else 0.0
+            work[CHANCE, row] = change.hold * forced + natural
 
 
 @routine
-def sum_effects(run: Run, grid: States, factors: Floats, values: Floats) -> None:
-    """Sum over ``grid``, the cells that reach the target. ``values`` ends with no action."""
+def sum_effects(run: Run, effects: Effects, values: Floats) -> None:
+    """Sum over the cells of the joint table. ``values`` ends with no action."""
+    grid, factors = effects.cases, effects.scratch
     work, cells, variables = run.work, grid.shape[1], run.chain.variables
     for variable in range(variables):
-        chances(run.nodes[variable], grid, cells, -variables, work, run.lists)
+        chances(run.nodes[variable], grid, cells, OWN_STATE, work, run.lists)
         for cell in range(cells):
             factors[variable, cell] = work[CHANCE, cell]
     for action in range(len(values)):
         for cell in range(cells):
-            work[CAVITY, cell] = 1.0
+            work[OTHERS, cell] = effects.utilities[cell]
         for variable in range(variables):
-            push = run.pushes[action, variable]
-            if push.hold:
-                _pushed(run, push, run.nodes[variable], grid, -variables)
+            change = run.changes[action, variable]
+            if change.hold:
+                _chances_under(run, change, run.nodes[variable], grid, OWN_STATE)
                 for cell in range(cells):
-                    work[CAVITY, cell] *= work[CHANCE, cell]
+                    work[OTHERS, cell] *= work[CHANCE, cell]
             else:
                 for cell in range(cells):
-                    work[CAVITY, cell] *= factors[variable, cell]
+                    work[OTHERS, cell] *= factors[variable, cell]
         total = 0.0
         for cell in range(cells):
-            total += work[CAVITY, cell]
+            total += work[OTHERS, cell]
         values[action] = total
 
 
 @routine
-def _ancestors(run: Run) -> int:
-    """List the target's ancestors in SEEN, parents first and the target last. Returns how many."""
-    lists, depth, listed = run.lists, 0, 0
-    lists[STACK, 0], lists[MARKS, run.chain.target] = run.chain.target, 1
-    while depth >= 0:
-        variable = lists[STACK, depth]
-        slot = lists[MARKS, variable]
-        if slot == run.nodes[variable].length:
-            lists[SEEN, listed], listed, depth = variable, listed + 1, depth - 1
+def _list_ancestors(run: Run) -> int:
+    """List the goal's variables and their ancestors, parents first. Returns how many.
+
+    SEEN gets the list, and ORDER each variable's place in it.
+    """
+    lists, listed = run.lists, 0
+    for last in range(run.chain.variables):
+        if lists[MARKS, last] or not run.nodes[last].in_goal:
             continue
-        lists[MARKS, variable] += 1
-        parent = run.nodes[variable].members[slot]
-        if not lists[MARKS, parent]:
-            depth += 1
-            lists[STACK, depth], lists[MARKS, parent] = parent, 1
+        lists[STACK, 0], lists[MARKS, last], depth = last, 1, 0
+        while depth >= 0:
+            variable = lists[STACK, depth]
+            slot = lists[MARKS, variable]
+            if slot == run.nodes[variable].length:
+                lists[SEEN, listed], lists[ORDER, variable] = variable, listed
+                listed, depth = listed + 1, depth - 1
+                continue
+            lists[MARKS, variable] += 1
+            parent = run.nodes[variable].members[slot]
+            if not lists[MARKS, parent]:
+                depth += 1
+                lists[STACK, depth], lists[MARKS, parent] = parent, 1
     for at in range(listed):
         lists[MARKS, lists[SEEN, at]] = 0
     return listed
 
 
 @routine
-def simulate_effects(run: Run, cases: States, luck: Floats, values: Floats) -> None:
-    """Simulate cases that have the same luck under every action. ``values`` ends with no action.
+def _simulate(run: Run, effects: Effects, action: int, variable: int) -> None:
+    """Give a variable a state in each case, by inverting its distribution at the case's number."""
+    work, cases, node = run.work, effects.cases, run.nodes[variable]
+    for case in range(cases.shape[1]):
+        cases[variable, case], work[LOGS, case] = 0, effects.scratch[variable, case]
+    for state in range(node.sizes[0] - 1):
+        _chances_under(run, run.changes[action, variable], node, cases, state)
+        for case in range(cases.shape[1]):
+            work[LOGS, case] -= work[CHANCE, case]
+            cases[variable, case] += work[LOGS, case] >= 0
 
-    ``cases`` has axes (variables, cases), and ``luck`` twice the variables, to keep natural states.
+
+@routine
+def _term_mean(run: Run, effects: Effects, action: int, term: int) -> float:
+    """A term's mean over the cases. Its last variable is summed over, which leaves less error."""
+    work, cases, variables, weights = run.work, effects.cases, effects.variables, effects.weights
+    start, stop, count = effects.terms[term], effects.terms[term + 1], cases.shape[1]
+    last = start
+    for factor in range(start, stop):
+        if run.lists[ORDER, variables[factor]] > run.lists[ORDER, variables[last]]:
+            last = factor
+    for case in range(count):
+        work[OTHERS, case] = 1.0
+    for factor in range(start, stop):
+        if factor != last:
+            for case in range(count):
+                work[OTHERS, case] *= weights[factor, cases[variables[factor], case]]
+    node, change, total = run.nodes[variables[last]], run.changes[action, variables[last]], 0.0
+    for state in range(node.sizes[0]):
+        if weights[last, state]:
+            _chances_under(run, change, node, cases, state)
+            for case in range(count):
+                total += weights[last, state] * work[OTHERS, case] * work[CHANCE, case]
+    return float(total / count)
+
+
+@routine
+def simulate_effects(run: Run, effects: Effects, values: Floats) -> None:
+    """Simulate cases with the same random numbers under every action. ``values`` ends with none.
+
+    MARKS shows the variables that an action may change, and TALLY keeps each term's natural mean.
     """
-    chain, work, lists, count = run.chain, run.work, run.lists, cases.shape[1]
-    listed, idle = _ancestors(run), len(values) - 1
+    chain, lists, cases, count = run.chain, run.lists, effects.cases, effects.cases.shape[1]
+    listed, idle = _list_ancestors(run), len(values) - 1
     for at in range(listed):
         # One number from each stratum, in a random order.
-        strata = luck[lists[SEEN, at]]
+        strata, seed = effects.scratch[lists[SEEN, at]], np.uint64(integer(chain.stream, 2**53))
         for case in range(count):
-            other = int(chance(chain) * (case + 1))
-            strata[case] = strata[other]
-            strata[other] = (case + chance(chain)) / count
+            strata[case] = (case + uniform(seed, count + case)) / count
+        shuffle_by_seed(strata, seed)
     for action in range(idle, -1, -1):
-        values[action] = values[idle]
         for at in range(listed):
             variable = lists[SEEN, at]
-            node, push = run.nodes[variable], run.pushes[action, variable]
-            changed = action == idle or push.hold > 0
+            node = run.nodes[variable]
+            changed = action == idle or run.changes[action, variable].hold > 0
             for slot in range(1, node.length):
                 changed = changed or lists[MARKS, node.members[slot]] > 0
-            if changed and variable == chain.target:
-                _pushed(run, push, node, cases, chain.goal)
-                total = 0.0
-                for case in range(count):
-                    total += work[CHANCE, case]
-                values[action] = total / count
-            elif changed:
-                lists[MARKS, variable] = 1
-                for case in range(count):
-                    cases[variable, case], work[LOGS, case] = 0, luck[variable, case]
-                for state in range(node.sizes[0] - 1):
-                    _pushed(run, push, node, cases, state)
-                    for case in range(count):
-                        work[LOGS, case] -= work[CHANCE, case]
-                        cases[variable, case] += work[LOGS, case] >= 0
+            lists[MARKS, variable] = changed
+            if changed and at < listed - 1:  # The very last one is only ever summed over.
+                _simulate(run, effects, action, variable)
+        values[action] = 0.0
+        for term in range(len(effects.terms) - 1):
+            changed = False
+            for factor in range(effects.terms[term], effects.terms[term + 1]):
+                changed = changed or lists[MARKS, effects.variables[factor]] > 0
+            mean = _term_mean(run, effects, action, term) if changed else run.work[TALLY, term]
+            if action == idle:
+                run.work[TALLY, term] = mean
+            values[action] += mean
         for at in range(listed):
             variable = lists[SEEN, at]
             if lists[MARKS, variable]:
-                lists[MARKS, variable], natural = 0, luck[chain.variables + variable]
+                lists[MARKS, variable], natural = 0, effects.scratch[chain.variables + variable]
                 for case in range(count):
                     if action == idle:
                         natural[case] = cases[variable, case]

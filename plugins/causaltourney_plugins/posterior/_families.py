@@ -3,12 +3,14 @@
 from causaltourney.arrays import Floats, Ints
 
 from ._routines import routine
-from ._state import CHANCE, CODES, MARKS, MAX_TABLE, SPARED, STACK, Record, Records, States
-from .priors import GATE
+from ._state import CHANCE, CODES, MARKS, MAX_TABLE, SPARED, STACK, States, Struct, Structs
+from .priors import NOISY_OR
+
+OWN_STATE = -1
 
 
 @routine
-def slot_of(node: Record, variable: int) -> int:
+def slot_of(node: Struct, variable: int) -> int:
     """A parent's position in the family, or zero."""
     for slot in range(1, node.length):
         if node.members[slot] == variable:
@@ -17,7 +19,7 @@ def slot_of(node: Record, variable: int) -> int:
 
 
 @routine
-def append(node: Record, member: Record, weight: float) -> None:
+def append(node: Struct, member: Struct, weight: float) -> None:
     """Add the variable of the node ``member`` to the family."""
     slot = node.length
     node.members[slot], node.sizes[slot] = member.members[0], member.sizes[0]
@@ -25,7 +27,7 @@ def append(node: Record, member: Record, weight: float) -> None:
 
 
 @routine
-def copy_family(source: Record, to: Record) -> None:
+def copy_family(source: Struct, to: Struct) -> None:
     """Give ``to`` the members of ``source``."""
     to.length = source.length
     for slot in range(source.length):
@@ -33,7 +35,7 @@ def copy_family(source: Record, to: Record) -> None:
 
 
 @routine
-def table_cells(node: Record) -> int:
+def table_cells(node: Struct) -> int:
     """The cells of the family's full table, or zero if they are too many."""
     cells = 1
     for slot in range(node.length):
@@ -44,7 +46,7 @@ def table_cells(node: Record) -> int:
 
 
 @routine
-def descends(nodes: Records, lists: Ints, variable: int, ancestor: int) -> bool:
+def descends(nodes: Structs, lists: Ints, variable: int, ancestor: int) -> bool:
     """Whether a directed path of one or more edges leads from ``ancestor`` to ``variable``."""
     lists[STACK, 0], found, done, result = variable, 1, 0, False
     while done < found and not result:
@@ -62,7 +64,7 @@ def descends(nodes: Records, lists: Ints, variable: int, ancestor: int) -> bool:
 
 
 @routine
-def encode(node: Record, states: States, rows: int, lists: Ints) -> None:
+def encode(node: Struct, states: States, rows: int, lists: Ints) -> None:
     """Put into CODES where each row's configuration of parents starts in the family's table."""
     for row in range(rows):
         lists[CODES, row] = 0
@@ -75,10 +77,10 @@ def encode(node: Record, states: States, rows: int, lists: Ints) -> None:
 
 
 @routine
-def chances(node: Record, states: States, rows: int, state: int, work: Floats, lists: Ints) -> None:
-    """Put into CHANCE each row's chance of ``state``, or of its own state if that is negative."""
+def chances(node: Struct, states: States, rows: int, state: int, work: Floats, lists: Ints) -> None:
+    """Put into CHANCE each row's chance of ``state``, which may be its ``OWN_STATE``."""
     child = node.members[0]
-    if node.kind != GATE:
+    if node.kind != NOISY_OR:
         encode(node, states, rows, lists)
         for row in range(rows):
             own = states[child, row] if state < 0 else state

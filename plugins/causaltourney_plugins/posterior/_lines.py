@@ -9,16 +9,21 @@ import math
 import numpy as np
 
 from causaltourney.arrays import Floats
+from causaltourney.kernels.random_numbers import (
+    draw,
+    gamma,
+    normal,
+)
 
-from ._random import accepts, chance, gamma, normal
 from ._routines import routine
-from ._state import BASE, COUNT, SLOPE, TINY, Record
+from ._state import BASE, COUNT, SLOPE, TINY, Struct
+from ._steps import accepts
 
 Beta = tuple[float, float, float]
 _EDGE = 1e-12
-_DEFENCE = 0.03
+_UNIFORM_SHARE = 0.03
 """The share of uniform proposals, without which a chain could stick in the likelihood's tail."""
-_BELL_SHAPED, _FAR, _MIRRORED, _MOMENTUM = 3.0, 5.0, 0.85, -0.85
+_BELL_SHAPED, _FAR, _OVERRELAXED, _MOMENTUM = 3.0, 5.0, 0.85, -0.85
 _ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))
 
 
@@ -73,37 +78,39 @@ def log_density(beta: Beta, x: float) -> float:
 
 
 @routine
-def redraw(chain: Record, work: Floats, rows: int, x: float) -> tuple[float, float, float]:
+def redraw(chain: Struct, work: Floats, rows: int, x: float) -> tuple[float, float, float]:
     """A Metropolis-Hastings step from ``x`` under a uniform prior; from zero, just a proposal.
 
     Also returns the log importance weight against zero, and the proposal's log density.
     """
     beta = fit_beta(work, rows)
     a, b, _ = beta
-    x, mirrors, correction = min(x, 1 - _EDGE), False, 0.0
+    x, overrelaxes, correction = min(x, 1 - _EDGE), False, 0.0
     if x > 0 and min(a, b) > _BELL_SHAPED:
         # Overrelaxation (Adler 1981) on the log odds, which crosses ridges without a random walk.
         centre, spread = math.log((a - 0.5) / (b - 0.5)), math.sqrt(1 / (a - 0.5) + 1 / (b - 0.5))
         before = (math.log(x / (1 - x)) - centre) / spread
-        mirrors = abs(before) < _FAR and chance(chain) < _MIRRORED
-    if mirrors:
-        after = _MOMENTUM * before + math.sqrt(1 - _MOMENTUM**2) * normal(chain)
+        overrelaxes = abs(before) < _FAR and draw(chain.stream) < _OVERRELAXED
+    if overrelaxes:
+        after = _MOMENTUM * before + math.sqrt(1 - _MOMENTUM**2) * normal(chain.stream)
         new = 1 / (1 + math.exp(-centre - spread * after))
         correction = (after * after - before * before) / 2 + math.log(new / x * (1 - new) / (1 - x))
-    elif chance(chain) < _DEFENCE:
-        new = chance(chain)
+    elif draw(chain.stream) < _UNIFORM_SHARE:
+        new = draw(chain.stream)
     else:
-        hits = gamma(chain, a)
-        new = hits / (hits + gamma(chain, b))
+        hits = gamma(chain.stream, a)
+        new = hits / (hits + gamma(chain.stream, b))
     new = min(max(new, _EDGE), 1 - _EDGE)
     gain, density = log_gain(work, rows, new), _proposal(beta, new)
     if x > 0:
         old_gain, old_density = log_gain(work, rows, x), _proposal(beta, x)
-        if not accepts(chain, gain - old_gain + (correction if mirrors else old_density - density)):
+        if not accepts(
+            chain, gain - old_gain + (correction if overrelaxes else old_density - density)
+        ):
             return x, old_gain - old_density, old_density
     return new, gain - density, density
 
 
 @routine
 def _proposal(beta: Beta, x: float) -> float:
-    return math.log(_DEFENCE + (1 - _DEFENCE) * math.exp(log_density(beta, x)))
+    return math.log(_UNIFORM_SHARE + (1 - _UNIFORM_SHARE) * math.exp(log_density(beta, x)))

@@ -8,7 +8,7 @@ from causaltourney.kernels.random_numbers import bits
 from ._chain import likelihood, load_cells, load_rows, occam, start, sweep
 from ._effects import simulate_effects, sum_effects
 from ._routines import entry
-from ._state import Records, Run, States
+from ._state import Effects, Run, States, Structs
 
 _FIRST_NOISE = 0.15
 _NEGLIGIBLE = 0.03
@@ -18,57 +18,58 @@ _NEGLIGIBLE = 0.03
 @entry
 def sample(
     runs: tuple[Run, Run],
-    plans: Records,
+    schedules: Structs,
     rows: tuple[States, Ints, Ints],
-    rules: tuple[Floats, Ints],
+    graph_prior: tuple[Floats, Ints],
     seeds: Seeds,
-    space: tuple[Floats, States, Floats],
+    table: Floats,
+    effects: Effects,
     out: tuple[Floats, Floats, Floats],
 ) -> None:
     """Fill ``out``: values (trials, draws, actions + 1), weights (trials, draws), noise (trials).
 
-    Where the noise is given as zero, it is taken to be. There is a plan for each chain in use.
-    ``rows`` are the patterns' arrays, and ``rules`` the
-    edges' odds and the least numbers of parents.
+    Where the noise is given as zero, it is taken to be. There is a schedule for each chain in use.
+    ``rows`` are the patterns' arrays, ``graph_prior`` the edges' odds and the least numbers of
+    parents, and ``table`` room to count rows in.
     """
-    table, cases, scratch = space
     values, weights, noise = out
     for trial in range(len(seeds)):
-        draws, chains = 0, len(plans) if noise[trial] else 1
+        draws, chains = 0, len(schedules) if noise[trial] else 1
         for turn in range(2 * chains):
             side, pilot = turn % chains, turn < chains
-            run, plan = runs[side], plans[side]
-            chain, piloted = run.chain, plan.burn + plan.pilot
+            run, schedule = runs[side], schedules[side]
+            chain, piloted = run.chain, schedule.burn + schedule.pilot
             if pilot:
                 if chain.cells:
                     load_cells(run, rows[0][trial], rows[1][trial], rows[2][trial], table)
                 else:
                     load_rows(run, rows[0][trial], rows[1][trial], rows[2][trial])
-                chain.seed, chain.noise = bits(seeds[trial], side), side * _FIRST_NOISE
-                start(run, plan, rules[0][trial], rules[1][trial], runs[0].nodes)
+                chain.stream[0], chain.noise = bits(seeds[trial], side), side * _FIRST_NOISE
+                start(run, schedule, graph_prior[0][trial], graph_prior[1][trial], runs[0].nodes)
                 chain.evidence, chain.draws, chain.levels = 0.0, 0, 0.0
+                first, last = 0, piloted
             else:
                 rival = runs[1 - side].chain.evidence if chains == 2 else -math.inf
                 share = 1 / (1 + math.exp(rival - chain.evidence))
                 chain.share = (
                     0.0 if share < _NEGLIGIBLE else 1.0 if share > 1 - _NEGLIGIBLE else share
                 )
-            last = piloted + (0 if pilot else int(chain.share * plan.sweeps))
-            for number in range(0 if pilot else piloted, last):
-                sweep(run, plan, number)
-                if number % plan.cycle < plan.burn:
+                first, last = piloted, piloted + int(chain.share * schedule.sweeps)
+            for number in range(first, last):
+                sweep(run, schedule, number)
+                if number % schedule.cycle < schedule.burn:
                     continue
                 if pilot and chains == 2:
-                    chain.evidence += (likelihood(run) + occam(run)) / plan.pilot
+                    chain.evidence += (likelihood(run) + occam(run)) / schedule.pilot
                 if chain.cells:
-                    sum_effects(run, cases, scratch, values[trial, draws])
+                    sum_effects(run, effects, values[trial, draws])
                 else:
-                    simulate_effects(run, cases, scratch, values[trial, draws])
+                    simulate_effects(run, effects, values[trial, draws])
                 # Until the shares are known, a draw's weight notes its chain.
                 weights[trial, draws], draws = side, draws + 1
                 chain.draws, chain.levels = chain.draws + 1, chain.levels + chain.noise
-        for draw in range(draws):
-            chain = runs[int(weights[trial, draw])].chain
-            weights[trial, draw] = chain.share / chain.draws
+        for at in range(draws):
+            chain = runs[int(weights[trial, at])].chain
+            weights[trial, at] = chain.share / chain.draws
         chain = runs[chains - 1].chain
         noise[trial] = chain.share * chain.levels / chain.draws

@@ -4,23 +4,27 @@ import math
 
 import numpy as np
 
-from causaltourney.kernels.random_numbers import bits
+from causaltourney.kernels.random_numbers import (
+    bits,
+    draw,
+    integer,
+)
 
 from ._families import append, copy_family, descends, slot_of
-from ._gates import fit_gate, start_gate
-from ._random import accepts, chance, choose, log_add
+from ._noisy_or import fit_noisy_or, start_noisy_or
 from ._routines import routine
-from ._state import LOGS, MAX_FAMILY, Record, Run
+from ._state import LOGS, MAX_FAMILY, Run, Struct
+from ._steps import accepts, choose, log_add
 from ._tables import draw_table, score_tables
-from .priors import FLAT, GATE, LOG_KIND, LOG_STYLE, STYLES
+from .priors import FLAT, LOG_KIND, LOG_STYLE, NOISY_OR, STYLES
 
 _FEW = 8
 """With no more choices of parent than this, all are proposed equally often."""
 
 
 @routine
-def _scores(run: Run, node: Record, gate: bool) -> Record:
-    """The family's marginal likelihoods, the gate's only if asked for. Good until the next call."""
+def _scores(run: Run, node: Struct, noisy_or: bool) -> Struct:
+    """The family's marginal likelihoods, the noisy-OR's if asked for. Good until the next call."""
     key = bits(run.chain.salt, -1 - node.members[0])
     for slot in range(1, node.length):
         key ^= bits(run.chain.salt, node.members[slot])
@@ -29,35 +33,35 @@ def _scores(run: Run, node: Record, gate: bool) -> Record:
         score.key = key
         score_tables(run, node, score)
         for style in range(STYLES):
-            score.gates[style] = math.nan if node.sizes[0] == 2 and not node.root else -math.inf
-    if gate and math.isnan(score.gates[0]):
+            score.noisy_ors[style] = math.nan if node.sizes[0] == 2 and not node.root else -math.inf
+    if noisy_or and math.isnan(score.noisy_ors[0]):
         draft = run.nodes[len(run.nodes) - 1]
         copy_family(node, draft)
-        fit_gate(run, draft, score)
+        fit_noisy_or(run, draft, score)
     return score
 
 
 @routine
-def _marginal(score: Record, style: int, gate: bool) -> float:
-    """The log marginal likelihood over the kinds of table, and with ``gate`` over that too."""
-    total = score.gates[style] + LOG_KIND[style, GATE] if gate else -math.inf
-    for kind in range(GATE):
+def _marginal(score: Struct, style: int, noisy_or: bool) -> float:
+    """The log marginal likelihood over the kinds of table, and with ``noisy_or`` over that too."""
+    total = score.noisy_ors[style] + LOG_KIND[style, NOISY_OR] if noisy_or else -math.inf
+    for kind in range(NOISY_OR):
         total = log_add(total, score.tables[kind] + LOG_KIND[style, kind])
     return float(total)
 
 
 @routine
-def _kind(run: Run, node: Record, score: Record) -> int:
+def _kind(run: Run, node: Struct, score: Struct) -> int:
     """Draw a family's kind of mechanism."""
-    logs, style = run.work[LOGS, : GATE + 1], STYLES if node.root else run.chain.style
-    for kind in range(GATE + 1):
-        marginal = score.gates[run.chain.style] if kind == GATE else score.tables[kind]
+    logs, style = run.work[LOGS, : NOISY_OR + 1], STYLES if node.root else run.chain.style
+    for kind in range(NOISY_OR + 1):
+        marginal = score.noisy_ors[run.chain.style] if kind == NOISY_OR else score.tables[kind]
         logs[kind] = marginal + LOG_KIND[style, kind]
     return choose(run.chain, logs)
 
 
 @routine
-def rank_suitors(run: Run, node: Record) -> None:
+def rank_candidates(run: Run, node: Struct) -> None:
     """List a variable's open choices of parent, by how well each explains it alone."""
     child, draft, logs = node.members[0], run.nodes[run.chain.variables], run.work[LOGS]
     score, listed = run.cache[0], 0
@@ -72,23 +76,23 @@ def rank_suitors(run: Run, node: Record) -> None:
                 score_tables(run, draft, score)
                 merit = score.tables[FLAT]
             while at and logs[at - 1] < merit:
-                logs[at], run.suitors[child, at] = logs[at - 1], run.suitors[child, at - 1]
+                logs[at], run.candidates[child, at] = logs[at - 1], run.candidates[child, at - 1]
                 at -= 1
-            logs[at], run.suitors[child, at] = merit, other
+            logs[at], run.candidates[child, at] = merit, other
             listed += 1
 
 
 @routine
-def _suitor(run: Run, node: Record) -> int:
+def _candidate(run: Run, node: Struct) -> int:
     """One of a variable's choices of parent, the promising ones more often."""
-    place = chance(run.chain)
+    place = draw(run.chain.stream)
     if node.choices > _FEW:
         place = place * place * place
-    return int(run.suitors[node.members[0], int(place * node.choices)])
+    return int(run.candidates[node.members[0], int(place * node.choices)])
 
 
 @routine
-def _toggle(run: Run, draft: Record, parent: int) -> float:
+def _toggle(run: Run, draft: Struct, parent: int) -> float:
     """Add or remove a parent, and return the change in the log prior."""
     odds, slot = run.odds[parent, draft.members[0]], slot_of(draft, parent)
     if not math.isfinite(odds) or draft.length == MAX_FAMILY:
@@ -102,46 +106,61 @@ def _toggle(run: Run, draft: Record, parent: int) -> float:
 
 
 @routine
-def _exchange(run: Run, child: int, other: int) -> bool:
-    """Swap the drafts with the families that they stand for. Returns whether the graph is valid."""
-    nodes, spare, valid = run.nodes, run.nodes[len(run.nodes) - 1], True
-    for side in range(1 + (other >= 0)):
-        node, draft = nodes[other if side else child], nodes[run.chain.variables + side]
-        copy_family(node, spare)
-        copy_family(draft, node)
-        copy_family(spare, draft)
-    for side in range(1 + (other >= 0)):
-        variable, parents = other if side else child, 0
-        for slot in range(1, nodes[variable].length):
-            parents += nodes[variable].members[slot] < run.chain.visible
-        valid = valid and parents >= nodes[variable].least
-        valid = valid and not descends(nodes, run.lists, variable, variable)
-    return valid
+def _exchange(run: Run, node: Struct, draft: Struct) -> None:
+    """Swap a family with its draft."""
+    spare = run.nodes[len(run.nodes) - 1]
+    copy_family(node, spare)
+    copy_family(draft, node)
+    copy_family(spare, draft)
 
 
 @routine
-def rewire(run: Run, heat: float) -> None:
-    """One Metropolis-Hastings step on the graph; a ``heat`` below 1 flattens the likelihood.
+def _valid(run: Run, node: Struct) -> bool:
+    """Whether a variable has enough parents, and lies on no cycle."""
+    variable, parents = node.members[0], 0
+    for slot in range(1, node.length):
+        parents += node.members[slot] < run.chain.visible
+    return parents >= node.least and not descends(run.nodes, run.lists, variable, variable)
+
+
+@routine
+def _gain(run: Run, node: Struct, draft: Struct, noisy_or: bool) -> float:
+    """The log marginal likelihood of a draft, less that of the family."""
+    draft.root = False
+    drafted = _marginal(_scores(run, draft, noisy_or), run.chain.style, noisy_or)
+    return drafted - _marginal(_scores(run, node, noisy_or), run.chain.style, noisy_or)
+
+
+@routine
+def _adopt(run: Run, node: Struct, noisy_or: bool) -> None:
+    """Give a changed family a kind of mechanism."""
+    node.stale = True
+    node.kind = _kind(run, node, _scores(run, node, noisy_or)) if noisy_or else FLAT
+
+
+@routine
+def change_graph(run: Run, power: float) -> None:
+    """One Metropolis-Hastings step on the graph; a ``power`` below 1 flattens the likelihood.
 
     It toggles one or two of a table's parents; or it reverses an edge, and may toggle a third
     variable as a parent of either end. Some edge must be open.
     """
     chain, nodes, child = run.chain, run.nodes, -1
     while child < 0 or not nodes[child].choices:
-        child = int(chance(chain) * chain.variables)
+        child = integer(chain.stream, chain.variables)
     node = nodes[child]
     first, second, other = nodes[chain.variables], nodes[chain.variables + 1], -1
-    move = chance(chain)
+    move = draw(chain.stream)
     reverses = move < 0.4
-    if node.length == 1 if reverses else node.kind == GATE:
+    if node.length == 1 if reverses else node.kind == NOISY_OR:
         return
     copy_family(node, first)
     if reverses:
-        other = node.members[1 + int(chance(chain) * (node.length - 1))]
+        other = node.members[1 + integer(chain.stream, node.length - 1)]
         copy_family(nodes[other], second)
         prior = _toggle(run, first, other) + _toggle(run, second, child)
         if move < 0.25 and prior > -math.inf:
-            third = _suitor(run, node if chance(chain) < 0.5 else nodes[other])
+            third = _candidate(run, node if draw(chain.stream) < 0.5 else nodes[other])
             if third in (child, other):
                 return
             if move < 0.19:
@@ -150,48 +169,51 @@ def rewire(run: Run, heat: float) -> None:
                 prior += _toggle(run, second, third)
         hastings = math.log((node.length - 1) / max(second.length - 1, 1))
     else:
-        prior, hastings = _toggle(run, first, _suitor(run, node)), 0.0
+        prior, hastings = _toggle(run, first, _candidate(run, node)), 0.0
         if move > 0.8:
-            prior += _toggle(run, first, _suitor(run, node))
+            prior += _toggle(run, first, _candidate(run, node))
     if prior == -math.inf:
         return
-    change, gate = 0.0, reverses and heat == 1
-    first.root = second.root = False
-    for side in range(1 + reverses):
-        change += _marginal(_scores(run, second if side else first, gate), chain.style, gate)
-        change -= _marginal(_scores(run, nodes[other] if side else node, gate), chain.style, gate)
-    if not accepts(chain, heat * change + (2 - heat) * prior + hastings):
+    noisy_or = reverses and power == 1
+    gain = _gain(run, node, first, noisy_or)
+    if reverses:
+        gain += _gain(run, nodes[other], second, noisy_or)
+    if not accepts(chain, power * gain + (2 - power) * prior + hastings):
         return
-    if not _exchange(run, child, other):
-        _exchange(run, child, other)
-        return
-    for side in range(1 + reverses):
-        changed = nodes[other] if side else node
-        changed.stale = True
-        changed.kind = _kind(run, changed, _scores(run, changed, gate)) if gate else FLAT
+    _exchange(run, node, first)
+    if reverses:
+        _exchange(run, nodes[other], second)
+    if _valid(run, node) and (not reverses or _valid(run, nodes[other])):
+        _adopt(run, node, noisy_or)
+        if reverses:
+            _adopt(run, nodes[other], noisy_or)
+    else:
+        _exchange(run, node, first)
+        if reverses:
+            _exchange(run, nodes[other], second)
 
 
 @routine
-def restyle(run: Run) -> None:
-    """Draw the world's style, each family's kind, all tables, and the weights of new gates."""
-    chain, nodes, always = run.chain, run.nodes, run.chain.variables > 0
+def redraw_mechanisms(run: Run) -> None:
+    """Draw the world's style, each family's kind, all tables, and the weights of new noisy-ORs."""
+    chain, nodes = run.chain, run.nodes
     logs, before = run.work[LOGS, :STYLES], chain.style
     for style in range(STYLES):
         logs[style] = LOG_STYLE[style]
     for variable in range(chain.variables):
         if not nodes[variable].root:
-            score = _scores(run, nodes[variable], always)
+            score = _scores(run, nodes[variable], True)
             for style in range(STYLES):
-                logs[style] += _marginal(score, style, always)
+                logs[style] += _marginal(score, style, True)
     chain.style = choose(chain, logs)
     for variable in range(chain.variables):
         node = nodes[variable]
-        score, was = _scores(run, node, always), node.kind
+        score, was = _scores(run, node, True), node.kind
         node.kind = _kind(run, node, score)
-        if node.kind != GATE:
+        if node.kind != NOISY_OR:
             node.occam = draw_table(run, node)
-        elif was != GATE or node.stale or chain.style != before:
-            score.gates[0] = math.nan  # so that the gate is fitted again, in the last draft
-            _scores(run, node, always)
-            start_gate(chain, node, nodes[len(nodes) - 1])
+        elif was != NOISY_OR or node.stale or chain.style != before:
+            score.noisy_ors[0] = math.nan  # so that the noisy-OR is fitted again, in the last draft
+            _scores(run, node, True)
+            start_noisy_or(chain, node, nodes[len(nodes) - 1])
         node.stale = False

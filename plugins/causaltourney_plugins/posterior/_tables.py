@@ -5,19 +5,24 @@ import math
 import numpy as np
 
 from causaltourney.arrays import Floats
+from causaltourney.kernels.random_numbers import (
+    draw,
+    gamma,
+    integer,
+)
 
 from ._families import encode, table_cells
 from ._lines import redraw
-from ._random import chance, gamma, log_add
-from ._records import project, settle
+from ._recording import move_along_line, project
 from ._routines import routine
-from ._state import CHANCE, CODES, TALLY, TINY, Record, Run
-from .priors import CERTAINTIES, CONCENTRATIONS, GATE
+from ._state import CHANCE, CODES, TALLY, TINY, Run, Struct
+from ._steps import log_add
+from .priors import CERTAINTIES, CONCENTRATIONS, NOISY_OR
 
 _LOG_GAMMA = np.array([math.inf, *(math.lgamma(quarters / 4) for quarters in range(1, 2048))])
 _LOG_CERTAIN = np.log(np.maximum(CERTAINTIES, 1e-300))
-_LOG_CHANCY = np.log1p(-CERTAINTIES)
-_NUDGES = 6
+_LOG_UNCERTAIN = np.log1p(-CERTAINTIES)
+_PAIRS = 6
 
 
 @routine
@@ -26,7 +31,7 @@ def _log_gamma(x: float) -> float:
 
 
 @routine
-def tally(run: Run, node: Record) -> int:
+def tally(run: Run, node: Struct) -> int:
     """Count the family's completed rows into TALLY, and return its cells; zero if too many."""
     cells, child, work, lists = table_cells(node), node.members[0], run.work, run.lists
     if cells:
@@ -42,24 +47,24 @@ def tally(run: Run, node: Record) -> int:
 @routine
 def _row(work: Floats, start: int, size: int, kind: int) -> tuple[float, float]:
     """A row's log marginal likelihood, and the part of it that comes from being certain."""
-    prior, total, most, chancy = CONCENTRATIONS[kind], 0.0, 0.0, 0.0
+    prior, total, most, dirichlet = CONCENTRATIONS[kind], 0.0, 0.0, 0.0
     for cell in range(start, start + size):
         total, most = total + work[TALLY, cell], max(most, work[TALLY, cell])
-        chancy += _log_gamma(work[TALLY, cell] + prior) - _log_gamma(prior)
+        dirichlet += _log_gamma(work[TALLY, cell] + prior) - _log_gamma(prior)
     if total == 0:
         return 0.0, _LOG_CERTAIN[kind]
-    chancy += _log_gamma(size * prior) - _log_gamma(total + size * prior) + _LOG_CHANCY[kind]
+    dirichlet += _log_gamma(size * prior) - _log_gamma(total + size * prior) + _LOG_UNCERTAIN[kind]
     if most < total or not CERTAINTIES[kind]:
-        return chancy, -math.inf
+        return dirichlet, -math.inf
     certain = _LOG_CERTAIN[kind] - math.log(size)
-    return log_add(chancy, certain), certain
+    return log_add(dirichlet, certain), certain
 
 
 @routine
-def score_tables(run: Run, node: Record, score: Record) -> None:
+def score_tables(run: Run, node: Struct, score: Struct) -> None:
     """The family's log marginal likelihood under each kind of table."""
     cells, size, work = tally(run, node), node.sizes[0], run.work
-    for kind in range(GATE):
+    for kind in range(NOISY_OR):
         total = 0.0 if cells else -math.inf
         for start in range(0, cells, size):
             total += _row(work, start, size, kind)[0]
@@ -67,21 +72,21 @@ def score_tables(run: Run, node: Record, score: Record) -> None:
 
 
 @routine
-def draw_table(run: Run, node: Record) -> float:
+def draw_table(run: Run, node: Struct) -> float:
     """Draw the table given the completed rows, and return Occam's factor as a logarithm."""
     chain, size, work, occam = run.chain, node.sizes[0], run.work, 0.0
     for start in range(0, tally(run, node), size):
         whole, certain = _row(work, start, size, node.kind)
         sure, total = -1, 0.0
-        if CERTAINTIES[node.kind] and chance(chain) < math.exp(certain - whole):
-            sure = start + int(chance(chain) * size)
+        if CERTAINTIES[node.kind] and draw(chain.stream) < math.exp(certain - whole):
+            sure = start + integer(chain.stream, size)
             for cell in range(start, start + size):
                 if work[TALLY, cell]:
                     sure = cell
         for cell in range(start, start + size):
             if sure < 0:
                 node.table[cell] = (
-                    gamma(chain, work[TALLY, cell] + CONCENTRATIONS[node.kind]) + TINY
+                    gamma(chain.stream, work[TALLY, cell] + CONCENTRATIONS[node.kind]) + TINY
                 )
             else:
                 node.table[cell] = cell == sure
@@ -95,22 +100,22 @@ def draw_table(run: Run, node: Record) -> float:
 
 
 @routine
-def nudge_table(run: Run, node: Record) -> None:
+def redraw_entries(run: Run, node: Struct) -> None:
     """In a latent chain, redraw how some pairs of a flat table's entries share their sum."""
     chain, size, child, work = run.chain, node.sizes[0], node.members[0], run.work
     configurations = table_cells(node) // size
     encode(node, run.states, chain.rows, run.lists)
-    first = int(chance(chain) * configurations)
-    for turn in range(min(configurations * (size - 1), _NUDGES)):
+    first = integer(chain.stream, configurations)
+    for turn in range(min(configurations * (size - 1), _PAIRS)):
         start = (first + turn) % configurations * size
-        gains = int(chance(chain) * size)
-        loses = (gains + 1 + int(chance(chain) * (size - 1))) % size
+        gains = integer(chain.stream, size)
+        loses = (gains + 1 + integer(chain.stream, size - 1)) % size
         mass = node.table[start + gains] + node.table[start + loses]
         for row in range(chain.rows):
             state = run.states[child, row]
-            change = mass if state == gains else -mass if state == loses else 0.0
-            work[CHANCE, row] = change if run.lists[CODES, row] == start else 0.0
+            slope = mass if state == gains else -mass if state == loses else 0.0
+            work[CHANCE, row] = slope if run.lists[CODES, row] == start else 0.0
         old = max(node.table[start + gains] / mass, TINY)
         new = redraw(chain, work, project(run, old), old)[0]
-        settle(run, new)
+        move_along_line(run, new)
         node.table[start + gains], node.table[start + loses] = mass * new, mass * (1 - new)

@@ -5,7 +5,7 @@ import numpy as np
 from causaltourney import Knowledge
 from causaltourney.arrays import Bools, Floats, Ints
 
-FLAT, SHARP, CERTAIN, GATE = range(4)
+FLAT, SHARP, CERTAIN, NOISY_OR = range(4)
 """The kinds of mechanism: three priors on full tables, and the noisy-OR with preventers."""
 CONCENTRATIONS = np.array([1.0, 0.25, 1.0])
 """Each kind of table's Dirichlet pseudo-count, a multiple of 1/4."""
@@ -14,7 +14,7 @@ CERTAINTIES = np.array([0.0, 0.15, 0.95])
 
 _STYLES = np.array(
     [
-        # weight, flat, sharp, certain, gate, a gate leaks, a gate's parent prevents
+        # weight, flat, sharp, certain, noisy-OR, a noisy-OR leaks, a noisy-OR's parent prevents
         [0.30, 0.015, 0.005, 0.01, 0.97, 0.05, 0.02],  # nothing happens without a cause
         [0.25, 0.03, 0.01, 0.01, 0.95, 0.90, 0.04],  # causes add to a background
         [0.20, 0.25, 0.05, 0.10, 0.60, 0.70, 0.35],  # anything goes

@@ -4,14 +4,14 @@ from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
 
-from ._state import Records
-from .setting_up import Frame
+from ._state import Structs
+from .layout import Layout
 
 _NEVER = 10**9
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     """One chain's schedule, in sweeps."""
 
     burn: int
@@ -24,43 +24,44 @@ class Plan:
     """The sweeps for each visit to the graph, the style, the kinds and the tables."""
     moves: int
     """The most changes of the graph that a visit tries at each variable."""
-    settling: int = 0
+    delay: int = 0
     """The sweeps before the first visit."""
-    cooling: int = 0
+    annealing: int = 0
     """The sweeps of burning in that flatten the likelihood."""
     cycle: int = _NEVER
     """The sweeps after which the chain burns in anew, to find another mode."""
     repeats: int = 1
-    """The scans of the target's gate in a sweep."""
-    gates: bool = True
-    """Whether mechanisms start as gates instead of tables."""
+    """The scans of each goal variable's noisy-OR in a sweep."""
+    tables: bool = False
+    """Whether mechanisms start as tables instead of noisy-ORs."""
 
 
-def schedules(frame: Frame, ordered: bool, effort: float) -> Records:
-    """Plans for the chain that trusts the records and, if the frame is small, for the other.
+def schedules_for(layout: Layout, ordered: bool, effort: float) -> Structs:
+    """Schedules for the chain that trusts the records and, if the layout is small, for the other.
 
     Where no edge may run either way, the knowledge is ``ordered``, and graphs need little search.
     """
-    size = min(len(frame.sizes), 8)
-    noisy = Plan(
+    size = min(len(layout.sizes), 8)
+    noisy = Schedule(
         size + 2,
         3,
         320 // size,
         every=6,
         moves=3,
-        settling=size + 1,
-        cooling=size // 2 + 1,
+        delay=size + 1,
+        annealing=size // 2 + 1,
         repeats=2,
     )
-    if frame.hidden:
-        plans = [Plan(24, 6, 270, every=3, moves=4, settling=12, cooling=16, cycle=30)] * 2
-    elif frame.small and ordered:
-        plans = [Plan(size, 4, 12 * size, every=3, moves=24, repeats=2, gates=False), noisy]
-    elif frame.small:
-        plans = [Plan(12, 4, 120, every=1, moves=24, cooling=8, cycle=34, gates=False), noisy]
+    if layout.hidden or layout.sums_missing:
+        first = noisy = Schedule(24, 6, 270, every=3, moves=4, delay=12, annealing=16, cycle=30)
+    elif layout.small and ordered:
+        first = Schedule(size, 4, 12 * size, every=3, moves=24, repeats=2, tables=True)
+    elif layout.small:
+        first = Schedule(12, 4, 120, every=1, moves=24, annealing=8, cycle=34, tables=True)
     elif ordered:
-        plans = [Plan(8, 4, 200, every=4, moves=60, cooling=4, gates=False)]
+        first = Schedule(8, 4, 200, every=4, moves=60, annealing=4, tables=True)
     else:
-        plans = [Plan(12, 8, 60, every=1, moves=60, cooling=10, cycle=20, gates=False)]
-    rows = [astuple(replace(plan, sweeps=round(plan.sweeps * effort))) for plan in plans]
-    return np.array(rows, [(field.name, np.int64) for field in fields(Plan)])
+        first = Schedule(12, 8, 60, every=1, moves=60, annealing=10, cycle=20, tables=True)
+    schedules = [first, noisy] if layout.small else [first]
+    rows = [astuple(replace(one, sweeps=round(one.sweeps * effort))) for one in schedules]
+    return np.array(rows, [(field.name, np.int64) for field in fields(Schedule)])

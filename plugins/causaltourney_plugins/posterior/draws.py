@@ -8,16 +8,16 @@ import numpy as np
 from causaltourney import Problem
 from causaltourney.arrays import Bools, Floats, Ints
 
-from .schedules import schedules
-from .setting_up import Frame, is_gamble, known_actions
+from .layout import Layout, fails_jointly, known_actions
+from .schedules import schedules_for
 
 _AT_ONCE = 2**21
 """About how many numbers are held for the trials that are sampled together."""
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
-    """Weighted draws of P(target | do) for some ``trials`` of a batch.
+class Draws:
+    """Weighted draws of expected utilities less costs for some ``trials`` of a batch.
 
     ``values`` has axes (trials, draws, actions), and ``weights`` (trials, draws) sum to 1.
     ``noise`` (trials) is the posterior mean of the level of recording noise.
@@ -44,35 +44,39 @@ class Beliefs:
         return self.average((self.values - self.mean[:, None]) ** 2)
 
 
-def beliefs(problem: Problem, effort: float, noisy: Bools) -> Iterator[Beliefs]:
+def posterior_draws(problem: Problem, effort: float, noisy: Bools) -> Iterator[Draws]:
     """Sample the posterior of a batched problem, given its rows so far, some trials at a time.
 
     Only the records of the trials that are marked ``noisy`` may be wrong.
     """
     from ._sampler import sample
 
-    rows, knowledge, actions = problem.data.patterns(), problem.knowledge, known_actions(problem)
+    goal, knowledge, actions = problem.goal, problem.knowledge, known_actions(problem)
     places = {action: at for at, action in enumerate(actions)}
     offered = [places[action] for action in problem.actions]
-    works = np.array([a.reliability if is_gamble(a) else 1.0 for a in problem.actions])
+    works = np.array([a.reliability if fails_jointly(a) else 1.0 for a in problem.actions])
     seeds = problem.seeds + problem.spent.sum(axis=1).astype(np.uint64)
     ordered = (knowledge.possible & knowledge.possible.swapaxes(1, 2)).sum(axis=(1, 2)) == 0
     for group in _alike(np.c_[ordered, knowledge.confounded.reshape(problem.trials, -1)]):
-        frame = Frame.of(problem, knowledge.trial(group[0]))
-        plans, space = schedules(frame, ordered[group[0]], effort), frame.space(problem)
-        runs = frame.runs(problem, rows.columns.shape[-1])
-        draws = int((plans["pilot"] + plans["sweeps"]).sum())
-        each = draws * len(actions) + len(frame.sizes) ** 2 + rows.columns[0].size
+        layout = Layout.of(problem, knowledge.trial(group[0]))
+        rows = problem.data.patterns(incomplete=layout.sums_missing)
+        schedules = schedules_for(layout, ordered[group[0]], effort)
+        table, effects = np.zeros((layout.regimes, layout.recorded + 1)), layout.effects(problem)
+        runs = layout.runs(problem, rows.columns.shape[-1])
+        draws = int((schedules["pilot"] + schedules["sweeps"]).sum())
+        each = draws * len(actions) + len(layout.sizes) ** 2 + rows.columns[0].size
         for trials in np.array_split(group, min(len(group), 1 + len(group) * each // _AT_ONCE)):
             values = np.zeros((len(trials), draws, len(actions) + 1))
             weights, noise = np.zeros(values.shape[:2]), noisy[trials].astype(float)
             columns = np.ascontiguousarray(rows.columns[trials])
             counts, taken = (np.ascontiguousarray(a[trials]) for a in (rows.weights, rows.taken))
-            odds, least = frame.rules(knowledge.take(trials))
-            rules, out = (odds, np.ascontiguousarray(least)), (values, weights, noise)
-            sample(runs, plans, (columns, counts, taken), rules, seeds[trials], space, out)
+            odds, least = layout.graph_prior(knowledge.take(trials))
+            prior, out = (odds, np.ascontiguousarray(least)), (values, weights, noise)
+            patterns = (columns, counts, taken)
+            sample(runs, schedules, patterns, prior, seeds[trials], table, effects, out)
             values = works * values[..., offered] + (1 - works) * values[..., -1:]
-            yield Beliefs(trials, values, weights, noise)
+            values = goal.net(values + goal.utility.constant, problem.actions)
+            yield Draws(trials, values, weights, noise)
 
 
 def _alike(arrays: Bools) -> list[Ints]:

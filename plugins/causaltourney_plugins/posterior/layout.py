@@ -11,31 +11,37 @@ from causaltourney.arrays import Floats, Ints
 
 from ._state import (
     CHAIN,
+    CHANGE,
     LOGS,
     MAX_FAMILY,
     MAX_TABLE,
     NODE,
-    PUSH,
     SCORE,
     TAKEN,
-    Records,
+    Effects,
     Run,
     States,
+    Structs,
 )
 from .priors import HIDDEN_ODDS, edge_odds, hidden_causes
 
 MAX_CELLS = 2048
 """The most cells of the joint table, hidden causes included, times the actions that rows may come
 from. Past this, noise and hidden causes are not summed over, and effects are simulated."""
+MAX_RECORDED = 4 * MAX_CELLS
+"""The same, where a value that may be missing counts as one more state. Past this, only complete
+rows are used."""
 _CASES = 256
 _OVERRULED_ODDS = 3.0
 
 
 @dataclass(frozen=True)
-class Frame:
+class Layout:
     """The variables of the worlds: those of the data, then a binary one for each hidden cause."""
 
     sizes: tuple[int, ...]
+    codes: tuple[int, ...]
+    """The sizes, with one more for each variable whose missing values are summed over."""
     hidden: Sequence[Ints]
     """The possible children of each hidden cause."""
     regimes: int
@@ -43,15 +49,20 @@ class Frame:
     small: bool
 
     @classmethod
-    def of(cls, problem: Problem, knowledge: Knowledge) -> "Frame":
-        """The frame for trials whose pairs may be confounded as in this one's ``knowledge``."""
+    def of(cls, problem: Problem, knowledge: Knowledge) -> "Layout":
+        """The layout for trials whose pairs may be confounded as in this one's ``knowledge``."""
         sizes, data = problem.observed.sizes, problem.observed
         regimes = 1 + (len(problem.actions) if problem.budget else len(data.actions))
         room = MAX_CELLS // (regimes * math.prod(sizes))
         hidden = hidden_causes(knowledge.confounded) if room > 1 else []
-        if 2 ** len(hidden) > room:
-            hidden = [np.flatnonzero(knowledge.confounded.any(axis=0))][: len(hidden)]
-        return cls((*sizes, *[2] * len(hidden)), hidden, regimes, room > 0)
+        if hidden and 2 ** len(hidden) > room:
+            hidden = [np.flatnonzero(knowledge.confounded.any(axis=0))]
+        sizes = (*sizes, *[2] * len(hidden))
+        incomplete = set(map(data.axis, data.incomplete))
+        codes = tuple(size + (axis in incomplete) for axis, size in enumerate(sizes))
+        if not room or regimes * math.prod(codes) > MAX_RECORDED:
+            codes = sizes
+        return cls(sizes, codes, hidden, regimes, room > 0)
 
     @property
     def visible(self) -> int:
@@ -63,7 +74,17 @@ class Frame:
         """The cells of the joint table if it is small, else zero."""
         return math.prod(self.sizes) if self.small else 0
 
-    def rules(self, knowledge: Knowledge) -> tuple[Floats, Ints]:
+    @property
+    def recorded(self) -> int:
+        """The cells of the table of records if the joint table is small, else zero."""
+        return math.prod(self.codes) if self.small else 0
+
+    @property
+    def sums_missing(self) -> bool:
+        """Whether rows with missing values are used."""
+        return self.codes != self.sizes
+
+    def graph_prior(self, knowledge: Knowledge) -> tuple[Floats, Ints]:
         """The edges' log odds (trials, parent, child), and the least parents (trials, variables).
 
         Required edges that would overfill a family become merely likely.
@@ -81,18 +102,25 @@ class Frame:
         return odds, np.pad(knowledge.min_parents, ((0, 0), (0, len(self.hidden))))
 
     def runs(self, problem: Problem, rows: int) -> tuple[Run, Run]:
-        """The two chains, with room for that many rows. A large frame has the first one twice."""
-        first = self._run(problem, rows, latent=bool(self.hidden))
+        """The two chains, with room for that many rows. A large layout has the first one twice."""
+        first = self._run(problem, rows, latent=bool(self.hidden) or self.sums_missing)
         return first, self._run(problem, rows, latent=True) if self.small else first
 
-    def space(self, problem: Problem) -> tuple[Floats, States, Floats]:
-        """Room to count rows in, the cases that effects are taken over, and room to do that in."""
-        cases = np.zeros((len(self.sizes), _CASES), np.uint8)
+    def effects(self, problem: Problem) -> Effects:
+        """The goal's utility, and room to take its mean in."""
+        utility, axis = problem.goal.utility, problem.observed.axis
+        terms = np.cumsum([0, *(len(term.factors) for term in utility.terms)])
+        factors = [factor for term in utility.terms for factor in term.factors]
+        variables = np.array([axis(factor.variable) for factor in factors])
+        weights = np.array([factor.vector(max(self.sizes)) for factor in factors])
+        weights[terms[:-1]] *= [[term.weight] for term in utility.terms]
+        cases, utilities = np.zeros((len(self.sizes), _CASES), np.uint8), np.zeros(0)
         if self.small:
-            grid, target = self._grid(), problem.target
-            cases = grid[:, grid[problem.observed.axis(target.variable)] == target.state].copy()
+            grid = self._grid()
+            utilities = utility(lambda name: grid[axis(name)].astype(float)) - utility.constant
+            cases, utilities = grid[:, utilities != 0].copy(), utilities[utilities != 0]
         scratch = np.zeros((2 * len(cases), cases.shape[1]))
-        return np.zeros((self.regimes, self.cells + 1)), cases, scratch
+        return Effects(cases, utilities, terms, variables, weights, scratch)
 
     def _grid(self) -> States:
         cells = np.arange(self.cells)
@@ -101,60 +129,61 @@ class Frame:
 
     def _run(self, problem: Problem, rows: int, latent: bool) -> Run:
         variables = len(self.sizes)
-        rows = self.regimes * self.cells or rows
-        pushes, outcomes = self._pushes(problem)
+        rows, records = self.regimes * self.cells or rows, self.regimes * self.recorded
+        changes, outcomes = self._changes(problem)
         chain = np.zeros(1, CHAIN)[0]
         chain["variables"], chain["visible"], chain["cells"] = variables, self.visible, self.cells
-        chain["target"] = problem.observed.axis(problem.target.variable)
-        chain["goal"], chain["latent"] = problem.target.state, latent
-        doubtful = (pushes["hold"] % 1 > 0) & ~pushes["vague"]
-        chain["uncertain"] = pushes["reach"].any()
+        chain["recorded"], chain["latent"] = self.recorded, latent
+        doubtful = (changes["hold"] % 1 > 0) & ~changes["ignored"]
+        chain["uncertain"] = changes["reach"].any()
         chain["partial"] = chain["uncertain"] or (self.regimes > 1 and doubtful.any())
         nodes = np.zeros(variables + 3, NODE)
-        nodes["members"][:variables, 0], nodes["sizes"][:variables, 0] = (
-            range(variables),
-            self.sizes,
-        )
+        nodes["members"][:variables, 0] = range(variables)
+        nodes["sizes"][:variables, 0], nodes["codes"][:variables] = self.sizes, self.codes
+        nodes["in_goal"][list(map(problem.observed.axis, problem.goal.variables))] = True
         states = np.zeros((variables, rows), np.uint8)
         # An odd length keeps the rows of the scratch space from sharing cache lines.
-        length = max(rows, MAX_TABLE, variables + 1) + 72
+        length = max(rows, records, MAX_TABLE, variables + 1, len(problem.goal.utility.terms)) + 72
         return Run(
             chain,
             nodes,
             np.zeros((variables, variables)),
             np.zeros((variables, variables), np.int64),
-            pushes,
+            changes,
             outcomes,
             np.tile(self._grid(), self.regimes) if latent else states,
             np.zeros((variables + 1, rows)),
             np.zeros((min(variables, MAX_FAMILY), rows), np.uint8),
-            np.zeros((2 * variables + 1, (rows + 8) * self.small)),
+            np.zeros((2 * variables + 1, records + 8)),
             np.zeros((LOGS + 1, length)),
             np.zeros((TAKEN + 1, length), np.int64),
             np.zeros(2 ** min(variables + 4, 17), SCORE),
         )
 
-    def _pushes(self, problem: Problem) -> tuple[Records, Floats]:
-        """What each action does to each variable, and the distributions that they aim at."""
+    def _changes(self, problem: Problem) -> tuple[Structs, Floats]:
+        """What each action does to each variable, and the distributions that they impose."""
         actions = known_actions(problem)
-        pushes = np.zeros((len(actions) + 1, len(self.sizes)), PUSH)
+        changes = np.zeros((len(actions) + 1, len(self.sizes)), CHANGE)
         outcomes = list(np.eye(max(self.sizes)))
-        for row, action in zip(pushes, actions, strict=False):
-            works = 1 if is_gamble(action) else action.reliability
+        for row, action in zip(changes, actions, strict=False):
+            works = 1 if fails_jointly(action) else action.reliability
             if action.uncertain:
                 row["reach"][: self.visible] = works * action.strength
             for setting in action.settings:
-                push = row[problem.observed.axis(setting.variable)]
-                push["hold"] = works * (1 if action.additive else action.strength)
-                push["aim"], push["lift"] = setting.state, action.additive * action.strength
-                push["hold"] *= action.strength > 0
-                push["vague"] = is_gamble(action) or not action.forces
+                change = row[problem.observed.axis(setting.variable)]
+                change["hold"] = works * (1 if action.additive else action.strength)
+                change["outcome"], change["increase"] = (
+                    setting.state,
+                    action.additive * action.strength,
+                )
+                change["hold"] *= action.strength > 0
+                change["ignored"] = fails_jointly(action) or not action.forces
                 if action.table is not None:
                     table = action.table.probabilities
                     mean = table.reshape(-1, table.shape[-1]).mean(axis=0)
-                    push["aim"] = len(outcomes)
+                    change["outcome"] = len(outcomes)
                     outcomes.append(np.pad(mean, (0, max(self.sizes) - len(mean))))
-        return pushes, np.array(outcomes)
+        return changes, np.array(outcomes)
 
 
 def known_actions(problem: Problem) -> tuple[Action, ...]:
@@ -164,6 +193,6 @@ def known_actions(problem: Problem) -> tuple[Action, ...]:
     return (*tried, *(action for action in problem.actions if action not in listed))
 
 
-def is_gamble(action: Action) -> bool:
+def fails_jointly(action: Action) -> bool:
     """Whether several settings fail together, which no change to single mechanisms can express."""
     return len(action.settings) > 1 and action.reliability < 1

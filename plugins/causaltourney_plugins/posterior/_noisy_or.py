@@ -1,11 +1,14 @@
-"""Mechanisms that are noisy-OR gates, with a leak or without, and with preventive parents."""
+"""Mechanisms that are noisy-ORs, with a leak or without, and with preventive parents."""
 
 import math
 
+from causaltourney.kernels.random_numbers import (
+    draw,
+)
+
 from ._families import append, descends, slot_of
 from ._lines import fit_beta, log, log_density, log_gain, redraw
-from ._random import accepts, chance, log_add
-from ._records import project, settle
+from ._recording import move_along_line, project
 from ._routines import routine
 from ._state import (
     BASE,
@@ -18,21 +21,22 @@ from ._state import (
     TALLY,
     TINY,
     WEIGHT,
-    Record,
     Run,
+    Struct,
 )
+from ._steps import accepts, log_add
 from .priors import LOG_LEAK, LOG_SIGN, STYLES
 
 _MERGED = 12
 """The longest family whose equal rows are merged."""
-_OFFERS, _TARGET_OFFERS = 6, 64
+_EDGES, _GOAL_EDGES = 6, 64
 """A scan tries to add or remove this many promising edges, and about as many others."""
-_ASIDE = 0.2
+_INVERTED = 0.2
 """How often a proposal is to prevent instead of to generate, or to change sign instead of to go."""
 
 
 @routine
-def _pack(run: Run, node: Record, merge: bool) -> int:
+def _pack(run: Run, node: Struct, merge: bool) -> int:
     """List which members are present in each row, and its WEIGHT. Returns the rows."""
     rows, work, lists, packed, states = run.chain.rows, run.work, run.lists, run.packed, run.states
     child, counts = node.members[0], run.counts
@@ -65,7 +69,7 @@ def _pack(run: Run, node: Record, merge: bool) -> int:
 
 
 @routine
-def _line(run: Run, node: Record, slot: int, sign: float, rows: int, latent: bool) -> int:
+def _line(run: Run, node: Struct, slot: int, sign: float, rows: int, latent: bool) -> int:
     """The likelihood of one weight of that sign, from the packed rows. Returns the line's rows.
 
     For a ``latent`` line it only leaves the slopes in CHANCE.
@@ -88,8 +92,10 @@ def _line(run: Run, node: Record, slot: int, sign: float, rows: int, latent: boo
         slope = slope if (slot == 0) | (packed[slot, row] > 0) else 0.0
         work[CHANCE, row] = slope if packed[0, row] else -slope
         work[SPARED, row] = on if packed[0, row] else 1 - on
+    if latent:
+        return 0
     used = 0
-    for row in range(0 if latent else rows):
+    for row in range(rows):
         work[BASE, used], work[SLOPE, used] = max(work[SPARED, row], TINY), work[CHANCE, row]
         work[COUNT, used] = work[WEIGHT, row]
         used += work[CHANCE, row] * work[WEIGHT, row] != 0
@@ -97,14 +103,14 @@ def _line(run: Run, node: Record, slot: int, sign: float, rows: int, latent: boo
 
 
 @routine
-def fit_gate(run: Run, node: Record, score: Record) -> None:
-    """Approximate the gate's log marginal likelihood in each style, one weight at a time.
+def fit_noisy_or(run: Run, node: Struct, score: Struct) -> None:
+    """Approximate the noisy-OR's log marginal likelihood in each style, one weight at a time.
 
     Each weight has two options: no leak or a leak, to prevent or to generate. ``node.options`` gets
     their log integrals and means, with the other weights at the means of their better options.
     """
-    work, options, merge = run.work, node.options, node.length > 0
-    rows = _pack(run, node, merge)
+    work, options = run.work, node.options
+    rows = _pack(run, node, True)
     for slot in range(node.length):
         node.weights[slot] = 0.3 / node.length
     fit = gained = 0.0
@@ -113,9 +119,11 @@ def fit_gate(run: Run, node: Record, score: Record) -> None:
         for slot in range(node.length):
             best = -math.inf
             options[slot, 0, 0] = options[slot, 0, 1] = 0.0
-            for option in range(slot == 0, 2):
+            for option in range(2):
+                if slot == 0 and option == 0:  # To have no leak needs no fit.
+                    continue
                 sign = 2.0 * option - 1
-                used = _line(run, node, slot, sign, rows, not merge)
+                used = _line(run, node, slot, sign, rows, False)
                 beta = fit_beta(work, used)
                 mean = beta[0] / (beta[0] + beta[1])
                 gain, density = log_gain(work, used, mean), log_density(beta, mean)
@@ -133,29 +141,31 @@ def fit_gate(run: Run, node: Record, score: Record) -> None:
             off = LOG_SIGN[style, 0] if slot else LOG_LEAK[style, 0]
             on = LOG_SIGN[style, 1] if slot else LOG_LEAK[style, 1]
             total += log_add(options[slot, 0, 0] + off, options[slot, 1, 0] + on)
-        score.gates[style] = total
+        score.noisy_ors[style] = total
 
 
 @routine
-def start_gate(chain: Record, node: Record, fitted: Record) -> None:
-    """Give a new gate weights near their posterior means, from its ``fitted`` copy."""
+def start_noisy_or(chain: Struct, node: Struct, fitted: Struct) -> None:
+    """Give a new noisy-OR weights near their posterior means, from its ``fitted`` copy."""
     for slot in range(node.length):
         prior = LOG_SIGN[chain.style] if slot else LOG_LEAK[chain.style]
         odds = fitted.options[slot, 1, 0] + prior[1] - fitted.options[slot, 0, 0] - prior[0]
-        node.weights[slot] = fitted.options[slot, int(chance(chain) * (1 + math.exp(-odds)) < 1), 1]
+        node.weights[slot] = fitted.options[
+            slot, int(draw(chain.stream) * (1 + math.exp(-odds)) < 1), 1
+        ]
 
 
 @routine
-def _offer(run: Run, node: Record) -> int:
+def _open_edges(run: Run, node: Struct) -> int:
     """Open some edges to change, adding absent ones at weight zero. Returns the visible parents."""
     chain, child, parents = run.chain, node.members[0], 0
     for slot in range(node.length):
         node.open[slot] = slot == 0
         parents += slot > 0 and node.members[slot] < chain.visible
-    offers = _TARGET_OFFERS if child == chain.target else _OFFERS
+    tried = _GOAL_EDGES if node.in_goal else _EDGES
     for rank in range(node.choices):
-        if rank < offers or chance(chain) * (node.choices - offers) < offers:
-            other = run.suitors[child, rank]
+        if rank < tried or draw(chain.stream) * (node.choices - tried) < tried:
+            other = run.candidates[child, rank]
             slot = slot_of(node, other)
             if slot:
                 node.open[slot] = True
@@ -166,44 +176,50 @@ def _offer(run: Run, node: Record) -> int:
 
 
 @routine
-def scan_gate(run: Run, node: Record, repeats: int) -> float:
+def scan_noisy_or(run: Run, node: Struct, repeats: int) -> float:
     """Redraw each weight, and try to add, remove or invert it. Returns Occam's log factor."""
     chain, work, child = run.chain, run.work, node.members[0]
-    parents, latent, occam = _offer(run, node), chain.latent, 0.0
+    parents, latent, occam = _open_edges(run, node), chain.latent, 0.0
     rows = _pack(run, node, not latent)
     for turn in range(repeats * node.length):
         slot = turn % node.length
         old, counted = node.weights[slot], slot > 0 and node.members[slot] < chain.visible
         priors = LOG_SIGN[chain.style] if slot else LOG_LEAK[chain.style]
         edge = run.odds[node.members[slot], child] if slot and node.open[slot] else 0.0
-        aside = slot > 0 and chance(chain) < _ASIDE
-        # Standings are log posterior weights, less the log chance of being proposed from zero.
+        inverts = slot > 0 and draw(chain.stream) < _INVERTED
+        # These are log posterior weights, less the log chance of being proposed from zero.
         absent = 0.0 if slot else priors[0]
-        standing, own = absent, absent
-        for stage in range(old == 0, 2):
+        log_weight, own = absent, absent
+        for stage in range(2):  # Redraw the weight, then try to add, remove or invert it.
             if stage == 0:
+                if old == 0:
+                    continue
                 sign = 1.0 if old > 0 else -1.0
             elif old == 0:
-                sign = -1.0 if aside else 1.0
-            elif aside:
+                sign = -1.0 if inverts else 1.0
+            elif inverts:
                 sign = -1.0 if old > 0 else 1.0
             else:
-                share = (1.0 if old > 0 else _ASIDE / (1 - _ASIDE)) if slot else 1.0
+                share = (1.0 if old > 0 else _INVERTED / (1 - _INVERTED)) if slot else 1.0
                 free = node.open[slot] and not (counted and parents <= node.least)
-                if free and accepts(chain, absent - standing + math.log(share)):
+                if free and accepts(chain, absent - log_weight + math.log(share)):
                     node.weights[slot], parents, own = 0.0, parents - counted, absent
-                    settle(run, 0.0)
+                    move_along_line(run, 0.0)
                 break
             used = _line(run, node, slot, sign, rows, latent)
             if latent:
                 used = project(run, node.weights[slot] * sign)
             new, gain, density = redraw(chain, work, used, abs(old) if stage == 0 else 0.0)
             prior = priors[int(sign > 0)]
-            share = _ASIDE / (1 - _ASIDE) if old == 0 and aside else 1.0
-            if stage == 0 or accepts(chain, gain + prior + edge - standing - math.log(share)):
-                node.weights[slot], standing, own = sign * new, gain + prior + edge, prior - density
+            share = _INVERTED / (1 - _INVERTED) if old == 0 and inverts else 1.0
+            if stage == 0 or accepts(chain, gain + prior + edge - log_weight - math.log(share)):
+                node.weights[slot], log_weight, own = (
+                    sign * new,
+                    gain + prior + edge,
+                    prior - density,
+                )
                 parents += counted and old == 0
-                settle(run, new)
+                move_along_line(run, new)
         occam += own / repeats
     length, node.length = node.length, 1
     for slot in range(1, length):
