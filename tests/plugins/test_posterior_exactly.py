@@ -60,7 +60,7 @@ def joint_under(factors, action):
     return factors[0] * factors[1] * factors[2]
 
 
-def brute_force(possible, observed, nudged, noisy):
+def brute_force(possible, observed, nudged, noisy, gaps=()):
     rng = np.random.default_rng(0)
     factors = draw_factors(rng, possible)
     noise = rng.uniform(0, priors.MOST_NOISE, (WORLDS, 1, 1)) * noisy
@@ -71,6 +71,9 @@ def brute_force(possible, observed, nudged, noisy):
         for _ in range(3):
             joint = ((1 - noise) * joint + noise * joint[:, ::-1]).swapaxes(1, 2).reshape(-1, 2, 4)
         weights *= (joint.reshape(-1, 8) ** np.array(counts)).prod(axis=1)
+        for *row, taken in gaps:
+            if (taken == 0) == (action is WEAK):
+                weights *= joint.reshape(-1, 8) @ (np.isnan(row) | (row == CELLS)).all(axis=1)
     weights /= weights.sum()
     assert 1 / (weights**2).sum() > 500
     values = np.array([joint_under(factors, action) @ CELLS[:, 2] for action in ACTIONS])
@@ -78,12 +81,13 @@ def brute_force(possible, observed, nudged, noisy):
     return mean, np.sqrt((values - mean[:, None]) ** 2 @ weights)
 
 
-def problem_of(possible, observed, nudged, copies=16):
+def problem_of(possible, observed, nudged, copies=16, gaps=()):
+    gaps = np.reshape(gaps, (-1, 4))
     data = Data.from_rows(
         [Variable(name) for name in NAMES],
-        np.broadcast_to(np.vstack([CELLS, CELLS]), (copies, 16, 3)),
-        weights=[*observed, *nudged],
-        taken=np.repeat([-1, 0], 8),
+        np.broadcast_to(np.vstack([CELLS, CELLS, gaps[:, :3]]), (copies, 16 + len(gaps), 3)),
+        weights=[*observed, *nudged, *[1] * len(gaps)],
+        taken=np.r_[np.repeat([-1, 0], 8), gaps[:, 3].astype(int)],
         actions=[WEAK],
     )
     return Problem(data, Setting("E"), ACTIONS, Knowledge.of(NAMES, "E", possible))
@@ -115,3 +119,16 @@ def test_with_unknown_noise_the_posterior_is_near_that_of_brute_force(case):
     decision = posterior.using(effort=5).decide(problem_of(*CASES[case], copies=100))
     assert decision.estimates.mean(axis=0) == pytest.approx(mean, abs=0.04)
     assert decision.uncertainty.mean(axis=0) == pytest.approx(deviation, abs=0.06)
+
+
+@pytest.mark.parametrize("possible", [ORDERED, ANY], ids=["ordered", "unordered"])
+def test_rows_with_missing_values_count_as_they_do_in_brute_force(possible):
+    nan, rows = np.nan, ((1, 0, 0, 1, 0, 0, 0, 1), (0, 0, 0, 1, 0, 0, 0, 0))
+    # A, B, E, and the action taken.
+    gaps = [(1, nan, 0, -1), (nan, 0, 1, -1), (1, 1, nan, -1), (nan, 1, 0, 0), (1, nan, 0, 0)] * 2
+    mean, deviation = brute_force(possible, *rows, noisy=False, gaps=gaps)
+    assert np.abs(mean - brute_force(possible, *rows, noisy=False)[0]).max() > 0.2
+    problem = problem_of(possible, *rows, gaps=gaps)
+    (draws,) = posterior_draws(problem, 20, np.zeros(problem.trials, bool))
+    assert draws.mean.mean(axis=0) == pytest.approx(mean, abs=0.02)
+    assert np.sqrt(draws.variance.mean(axis=0)) == pytest.approx(deviation, abs=0.02)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
-from causaltourney.kernels.choices import pick
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.counting import encode, renumber
 from causaltourney.kernels.graphs import sinks_first
+from causaltourney.kernels.random_numbers import pick
 from causaltourney.kernels.scores import term
 
 _MOST_CELLS = 2**12

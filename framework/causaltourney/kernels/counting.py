@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from causaltourney.arrays import Array, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
-from causaltourney.kernels.random_numbers import uniform
+from causaltourney.kernels.random_numbers import shuffle_by_seed
 
 
 @kernel
@@ -69,8 +69,6 @@ def shuffled(counts: Ints, seeds: Seeds, samples: int) -> Ints:
         filled = 0
         for cell in range(counts.shape[1]):
             for _ in range(counts[trial, cell]):
-                other = int(uniform(seeds[trial], filled) * (filled + 1))
-                cells[trial, filled] = cells[trial, other]
-                cells[trial, other] = cell
-                filled += 1
+                cells[trial, filled], filled = cell, filled + 1
+        shuffle_by_seed(cells[trial, :filled], seeds[trial])
     return cells

@@ -7,8 +7,8 @@ member of a class to any other (Chickering 1995). Only ``reversible`` (parent, c
 import numpy as np
 
 from causaltourney.arrays import Bools, Seeds
-from causaltourney.kernels.choices import draw
 from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import draw
 
 _SWEEPS = 6
 

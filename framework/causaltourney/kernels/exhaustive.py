@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from causaltourney.arrays import Floats, Ints, Seeds
-from causaltourney.kernels.choices import pick
 from causaltourney.kernels.compiling import kernel
+from causaltourney.kernels.random_numbers import pick
 
 _TIE = 1.0
 _NEGLIGIBLE = 16.0

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.kernels.choices import shuffle
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.equivalence import copy, list_class, stir
 from causaltourney.kernels.graphs import thin
+from causaltourney.kernels.random_numbers import shuffle
 from causaltourney.kernels.skeleton import POSSIBLE, REQUIRED, REVERSIBLE, Rules, skeleton
 
 _FORBIDDEN = 2**20

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.kernels.choices import draw
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.independence import test
+from causaltourney.kernels.random_numbers import draw
 
 Words = NDArray[np.uint64]
 _MOST_CELLS = 2**16

@@ -83,8 +83,8 @@ class Search:
     def _climb(self, data: Data, knowledge: Knowledge, target: int, seed: np.uint64) -> Bools:
         """One trial's graphs. Its variables are shuffled, so that their order breaks no tie."""
         from causaltourney.kernels import climbing, equivalence
-        from causaltourney.kernels.choices import shuffle
         from causaltourney.kernels.graphs import sinks_first, thin
+        from causaltourney.kernels.random_numbers import shuffle
 
         shuffle(order := np.arange(len(data.names)), stream := np.array([seed]))
         sizes, patterns, natural = np.array(data.sizes)[order], data.patterns(), data.natural()

@@ -26,7 +26,7 @@ def attribute(run: Run) -> None:
         for row in range(chain.rows):
             counts[variable, row] = counts[chain.variables, row]
         if chain.partial:
-            chances(run.nodes[variable], run.states, chain.rows, OWN_STATE, work, run.lists)
+            chances(run.nodes[variable], run.states, chain.rows, OWN_STATE, work, run.codes)
         for row in range(chain.observed, chain.rows):
             change = run.changes[run.lists[TAKEN, row], variable]
             share = natural_share(change)
@@ -42,7 +42,7 @@ def redraw_targets(run: Run, variable: int) -> None:
     """Redraw whether, to which state and how surely each uncertain action sets a variable."""
     chain, work, node = run.chain, run.work, run.nodes[variable]
     odds, logs = -math.log(max(chain.visible - 1, 1)), work[LOGS, :3]
-    chances(node, run.states, chain.rows, OWN_STATE, work, run.lists)
+    chances(node, run.states, chain.rows, OWN_STATE, work, run.codes)
     for row in range(chain.rows):
         work[WEIGHT, row] = work[CHANCE, row]
     if chain.latent:

@@ -52,8 +52,8 @@ def load_cells(run: Run, columns: States, weights: Ints, taken: Ints, table: Flo
         if weights[row]:
             cell = 0
             for variable in range(chain.variables):
-                code = columns[variable, row] if variable < chain.visible else 0
-                cell = cell * nodes[variable].codes + code
+                state = columns[variable, row] if variable < chain.visible else 0
+                cell = cell * nodes[variable].recorded + state
             table[taken[row] + 1, cell] += weights[row]
             table[taken[row] + 1, chain.recorded] = 1
     chain.observed = 0

@@ -3,10 +3,11 @@
 import numpy as np
 
 from causaltourney.arrays import Floats
+from causaltourney.kernels.graphs import list_ancestors
 from causaltourney.kernels.random_numbers import integer, shuffle_by_seed, uniform
 
 from ._families import OWN_STATE, chances
-from ._routines import routine
+from ._routines import inlined, routine
 from ._state import (
     CHANCE,
     LOGS,
@@ -14,7 +15,6 @@ from ._state import (
     ORDER,
     OTHERS,
     SEEN,
-    STACK,
     TALLY,
     WEIGHT,
     Effects,
@@ -28,19 +28,19 @@ from ._state import (
 def _chances_under(run: Run, change: Struct, node: Struct, states: States, state: int) -> None:
     """Like ``chances``, under an action that works."""
     work, rows, child = run.work, states.shape[1], node.members[0]
-    if change.increase:
-        chances(node, states, rows, change.outcome, work, run.lists)
+    if change.lift:
+        chances(node, states, rows, change.outcome, work, run.codes)
         for row in range(rows):
             work[WEIGHT, row] = work[CHANCE, row]
-    if change.increase or change.hold < 1:
-        chances(node, states, rows, state, work, run.lists)
+    if change.lift or change.hold < 1:
+        chances(node, states, rows, state, work, run.codes)
     if change.hold:
         for row in range(rows):
             own = states[child, row] if state < 0 else state
             forced = run.outcomes[change.outcome, own]
-            if change.increase:
+            if change.lift:
                 before = work[WEIGHT, row]
-                after = min(before + change.increase, 1.0)
+                after = min(before + change.lift, 1.0)
                 shrink = (1 - after) / (1 - before) if before < 1 else 0.0
                 forced = after if own == change.outcome else work[CHANCE, row] * shrink
             natural = (1 - change.hold) * work[CHANCE, row] if change.hold < 1 else 0.0
@@ -53,7 +53,7 @@ def sum_effects(run: Run, effects: Effects, values: Floats) -> None:
     grid, factors = effects.cases, effects.scratch
     work, cells, variables = run.work, grid.shape[1], run.chain.variables
     for variable in range(variables):
-        chances(run.nodes[variable], grid, cells, OWN_STATE, work, run.lists)
+        chances(run.nodes[variable], grid, cells, OWN_STATE, work, run.codes)
         for cell in range(cells):
             factors[variable, cell] = work[CHANCE, cell]
     for action in range(len(values)):
@@ -75,34 +75,23 @@ def sum_effects(run: Run, effects: Effects, values: Floats) -> None:
 
 
 @routine
-def _list_ancestors(run: Run) -> int:
+def _order(run: Run, effects: Effects) -> int:
     """List the goal's variables and their ancestors, parents first. Returns how many.
 
     SEEN gets the list, and ORDER each variable's place in it.
     """
-    lists, listed = run.lists, 0
-    for last in range(run.chain.variables):
-        if lists[MARKS, last] or not run.nodes[last].in_goal:
-            continue
-        lists[STACK, 0], lists[MARKS, last], depth = last, 1, 0
-        while depth >= 0:
-            variable = lists[STACK, depth]
-            slot = lists[MARKS, variable]
-            if slot == run.nodes[variable].length:
-                lists[SEEN, listed], lists[ORDER, variable] = variable, listed
-                listed, depth = listed + 1, depth - 1
-                continue
-            lists[MARKS, variable] += 1
-            parent = run.nodes[variable].members[slot]
-            if not lists[MARKS, parent]:
-                depth += 1
-                lists[STACK, depth], lists[MARKS, parent] = parent, 1
+    lists, edges = run.lists, effects.edges
+    edges[:] = False
+    for child in range(len(edges)):
+        for slot in range(1, run.nodes[child].length):
+            edges[run.nodes[child].members[slot], child] = True
+    listed = list_ancestors(edges, effects.wanted, lists[SEEN], lists[ORDER])
     for at in range(listed):
-        lists[MARKS, lists[SEEN, at]] = 0
+        lists[ORDER, lists[SEEN, at]] = at
     return listed
 
 
-@routine
+@inlined
 def _simulate(run: Run, effects: Effects, action: int, variable: int) -> None:
     """Give a variable a state in each case, by inverting its distribution at the case's number."""
     work, cases, node = run.work, effects.cases, run.nodes[variable]
@@ -115,7 +104,7 @@ def _simulate(run: Run, effects: Effects, action: int, variable: int) -> None:
             cases[variable, case] += work[LOGS, case] >= 0
 
 
-@routine
+@inlined
 def _term_mean(run: Run, effects: Effects, action: int, term: int) -> float:
     """A term's mean over the cases. Its last variable is summed over, which leaves less error."""
     work, cases, variables, weights = run.work, effects.cases, effects.variables, effects.weights
@@ -146,7 +135,7 @@ def simulate_effects(run: Run, effects: Effects, values: Floats) -> None:
     MARKS shows the variables that an action may change, and TALLY keeps each term's natural mean.
     """
     chain, lists, cases, count = run.chain, run.lists, effects.cases, effects.cases.shape[1]
-    listed, idle = _list_ancestors(run), len(values) - 1
+    listed, idle = _order(run, effects), len(values) - 1
     for at in range(listed):
         # One number from each stratum, in a random order.
         strata, seed = effects.scratch[lists[SEEN, at]], np.uint64(integer(chain.stream, 2**53))

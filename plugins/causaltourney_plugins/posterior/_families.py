@@ -1,9 +1,10 @@
 """A variable with its parents: editing the family, and the chances that it gives to rows."""
 
 from causaltourney.arrays import Floats, Ints
+from causaltourney.kernels.counting import encode
 
 from ._routines import routine
-from ._state import CHANCE, CODES, MARKS, MAX_TABLE, SPARED, STACK, States, Struct, Structs
+from ._state import CHANCE, MARKS, MAX_TABLE, SPARED, STACK, Codes, States, Struct, Structs
 from .priors import NOISY_OR
 
 OWN_STATE = -1
@@ -64,27 +65,25 @@ def descends(nodes: Structs, lists: Ints, variable: int, ancestor: int) -> bool:
 
 
 @routine
-def encode(node: Struct, states: States, rows: int, lists: Ints) -> None:
-    """Put into CODES where each row's configuration of parents starts in the family's table."""
-    for row in range(rows):
-        lists[CODES, row] = 0
-    stride = node.sizes[0]
+def encode_parents(node: Struct, states: States, codes: Codes) -> None:
+    """Put into ``codes`` the number of each row's configuration of parents."""
+    for row in range(len(codes)):
+        codes[row] = 0
     for slot in range(1, node.length):
-        parent = node.members[slot]
-        for row in range(rows):
-            lists[CODES, row] += stride * states[parent, row]
-        stride *= node.sizes[slot]
+        encode(codes, states[node.members[slot]], node.sizes[slot])
 
 
 @routine
-def chances(node: Struct, states: States, rows: int, state: int, work: Floats, lists: Ints) -> None:
+def chances(
+    node: Struct, states: States, rows: int, state: int, work: Floats, codes: Codes
+) -> None:
     """Put into CHANCE each row's chance of ``state``, which may be its ``OWN_STATE``."""
-    child = node.members[0]
+    child, size = node.members[0], node.sizes[0]
     if node.kind != NOISY_OR:
-        encode(node, states, rows, lists)
+        encode_parents(node, states, codes[:rows])
         for row in range(rows):
             own = states[child, row] if state < 0 else state
-            work[CHANCE, row] = node.table[lists[CODES, row] + own]
+            work[CHANCE, row] = node.table[codes[row] * size + own]
         return
     for row in range(rows):
         work[CHANCE, row], work[SPARED, row] = 1 - node.weights[0], 1.0

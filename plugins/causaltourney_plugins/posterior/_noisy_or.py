@@ -2,6 +2,7 @@
 
 import math
 
+from causaltourney.kernels.counting import accumulate
 from causaltourney.kernels.random_numbers import (
     draw,
 )
@@ -9,11 +10,10 @@ from causaltourney.kernels.random_numbers import (
 from ._families import append, descends, slot_of
 from ._lines import fit_beta, log, log_density, log_gain, redraw
 from ._recording import move_along_line, project
-from ._routines import routine
+from ._routines import inlined, routine
 from ._state import (
     BASE,
     CHANCE,
-    CODES,
     COUNT,
     MAX_FAMILY,
     SLOPE,
@@ -35,10 +35,10 @@ _INVERTED = 0.2
 """How often a proposal is to prevent instead of to generate, or to change sign instead of to go."""
 
 
-@routine
+@inlined
 def _pack(run: Run, node: Struct, merge: bool) -> int:
     """List which members are present in each row, and its WEIGHT. Returns the rows."""
-    rows, work, lists, packed, states = run.chain.rows, run.work, run.lists, run.packed, run.states
+    rows, work, codes, packed, states = run.chain.rows, run.work, run.codes, run.packed, run.states
     child, counts = node.members[0], run.counts
     if not merge or node.length > _MERGED or 1 << node.length > 2 * rows:
         for slot in range(node.length):
@@ -49,15 +49,14 @@ def _pack(run: Run, node: Struct, merge: bool) -> int:
             work[WEIGHT, row] = counts[child, row]
         return int(rows)
     for row in range(rows):
-        lists[CODES, row] = 0
+        codes[row] = 0
     for slot in range(node.length):
         member, bit = node.members[slot], 1 << slot
         for row in range(rows):
-            lists[CODES, row] += bit if states[member, row] else 0
+            codes[row] += bit if states[member, row] else 0
     for code in range(1 << node.length):
         work[TALLY, code] = 0.0
-    for row in range(rows):
-        work[TALLY, lists[CODES, row]] += counts[child, row]
+    accumulate(work[TALLY], codes[:rows], counts[child])
     rows = 0
     for code in range(1 << node.length):
         if work[TALLY, code]:
@@ -68,7 +67,7 @@ def _pack(run: Run, node: Struct, merge: bool) -> int:
     return int(rows)
 
 
-@routine
+@inlined
 def _line(run: Run, node: Struct, slot: int, sign: float, rows: int, latent: bool) -> int:
     """The likelihood of one weight of that sign, from the packed rows. Returns the line's rows.
 
@@ -155,7 +154,7 @@ def start_noisy_or(chain: Struct, node: Struct, fitted: Struct) -> None:
         ]
 
 
-@routine
+@inlined
 def _open_edges(run: Run, node: Struct) -> int:
     """Open some edges to change, adding absent ones at weight zero. Returns the visible parents."""
     chain, child, parents = run.chain, node.members[0], 0

@@ -12,7 +12,7 @@ from causaltourney.kernels.random_numbers import (
 
 from ._families import OWN_STATE, chances
 from ._lines import log
-from ._routines import routine
+from ._routines import inlined, routine
 from ._state import (
     ALL_RECORDED,
     BASE,
@@ -41,11 +41,11 @@ def natural_share(change: Struct) -> float:
     return 0.0 if change.ignored else 1.0 - change.hold
 
 
-@routine
+@inlined
 def refresh(run: Run, variable: int) -> None:
     """Put a variable's factor in each row, under the row's action, into its part of ``stages``."""
     chain, work, states, stages = run.chain, run.work, run.states, run.stages
-    chances(run.nodes[variable], states, chain.rows, OWN_STATE, work, run.lists)
+    chances(run.nodes[variable], states, chain.rows, OWN_STATE, work, run.codes)
     for row in range(chain.rows):
         stages[variable, row] = work[CHANCE, row]
     for row in range(chain.observed, chain.rows):
@@ -58,7 +58,7 @@ def refresh(run: Run, variable: int) -> None:
         stages[variable, row] = natural_share(change) * work[CHANCE, row] + forced
 
 
-@routine
+@inlined
 def multiply_others(run: Run, variable: int) -> None:
     """Put into OTHERS the product of all factors but one variable's."""
     work, stages, rows = run.work, run.stages, run.chain.rows
@@ -78,19 +78,19 @@ def _channel(chain: Struct, variable: int, size: int) -> tuple[float, float]:
     return 1 - chain.noise * size / (size - 1), chain.noise / (size - 1)
 
 
-@routine
+@inlined
 def _record(run: Run) -> None:
     """Record one variable at each stage. A stage moves the leading axis last, so it vectorises."""
     chain, stages, cells = run.chain, run.stages, run.chain.cells
     regimes = chain.rows // cells
     for variable in range(chain.variables):
-        size, codes = run.nodes[variable].sizes[0], run.nodes[variable].codes
+        size, recorded = run.nodes[variable].sizes[0], run.nodes[variable].recorded
         right, wrong = _channel(chain, variable, size)
         stage, rest = chain.variables + variable, cells // size
         for regime in range(regimes):
             before = stages[stage, regime * cells :]
-            after = stages[stage + 1, regime * rest * codes :]
-            if size == 2 and codes == 2:
+            after = stages[stage + 1, regime * rest * recorded :]
+            if size == 2 and recorded == 2:
                 upper = before[rest:]
                 for at in range(rest):
                     mistaken = wrong * (before[at] + upper[at])
@@ -102,13 +102,13 @@ def _record(run: Run) -> None:
                 for state in range(size):
                     total += before[state * rest + at]
                 for state in range(size):
-                    after[at * codes + state] = right * before[state * rest + at] + wrong * total
-                if codes > size:
-                    after[at * codes + size] = total
-        cells = rest * codes
+                    after[at * recorded + state] = right * before[state * rest + at] + wrong * total
+                if recorded > size:
+                    after[at * recorded + size] = total
+        cells = rest * recorded
 
 
-@routine
+@inlined
 def project(run: Run, x: float) -> int:
     """Make a line of a factor's derivative, in CHANCE, by a parameter whose value is ``x``.
 
@@ -127,7 +127,7 @@ def project(run: Run, x: float) -> int:
     return int(chain.seen)
 
 
-@routine
+@inlined
 def move_along_line(run: Run, x: float) -> None:
     """Note in a latent chain that the last line's parameter is now ``x``."""
     work = run.work
@@ -196,14 +196,14 @@ def impute(run: Run) -> None:
     for at in range(chain.seen):
         counts[run.lists[SEEN, at]] = work[RECORDED, at]
     for variable in range(chain.variables - 1, -1, -1):
-        size, codes = run.nodes[variable].sizes[0], run.nodes[variable].codes
+        size, recorded = run.nodes[variable].sizes[0], run.nodes[variable].recorded
         right, wrong = _channel(chain, variable, size)
-        stage, rest = chain.variables + variable, cells // codes
+        stage, rest = chain.variables + variable, cells // recorded
         cells = rest * size
         for regime in range(regimes):
             for at in range(rest):
-                for shown in range(codes):
-                    row = (regime * rest + at) * codes + shown
+                for shown in range(recorded):
+                    row = (regime * rest + at) * recorded + shown
                     left, mass = counts[row], stages[stage + 1, row]
                     for state in range(size):
                         if left == 0:

@@ -4,6 +4,7 @@ They count no references, which saves time both to compile and to run, and their
 reordered, so that they vectorise. Only the entry is kept on disk.
 """
 
+import inspect
 from typing import cast
 
 import numba
@@ -15,6 +16,7 @@ _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
+    "forceinline": False,
     "no_cfunc_wrapper": True,
 }
 
@@ -27,6 +29,20 @@ def entry(function: Function) -> Function:
 def routine(function: Function) -> Function:
     """Let the entry and other routines call ``function``."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A routine that is called often. A call would copy the hundred words of a ``Run``."""
+    return cast(Function, register_jitable(**_OPTIONS | {"forceinline": True})(function))
+
+
+def borrowed(function: Function) -> Function:
+    """A kernel of the framework, compiled anew as a routine.
+
+    numba would pass these options on to the kernel itself, whose other callers' sums would then
+    depend on who compiled it first.
+    """
+    return routine(inspect.unwrap(function))
 
 
 def step(function: Function) -> Function:

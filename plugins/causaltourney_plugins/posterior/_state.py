@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causaltourney.arrays import Floats, Ints
+from causaltourney.arrays import Bools, Floats, Ints
 
 from .priors import NOISY_OR, STYLES
 
 Struct = Any
 Structs = NDArray[np.void]
 States = NDArray[np.uint8]
+Codes = NDArray[np.uint32]
 
 MAX_FAMILY = 128
 """The most members of a family: a variable and its parents."""
@@ -35,7 +36,7 @@ NODE = np.dtype(
         ("choices", np.int64),  # parents that are neither required nor ruled out
         ("root", np.bool_),  # whether it can have no parent
         ("in_goal", np.bool_),  # whether the utility depends on it
-        ("codes", np.int64),  # in its record: its states, and one more if values may be missing
+        ("recorded", np.int64),  # states: one more if values may be missing
         ("occam", float),  # log prior less log posterior density of the mechanism
     ],
     align=True,
@@ -68,7 +69,7 @@ CHANGE = np.dtype(
     [
         ("hold", float),  # the chance that an action replaces a variable's mechanism
         ("outcome", np.int64),  # by this row of `Run.outcomes`
-        ("increase", float),  # or adds this much to the chance of the state `outcome`
+        ("lift", float),  # or adds this much to the chance of the state `outcome`
         ("ignored", np.bool_),  # whether its rows are taken to say nothing about the mechanism
         ("reach", float),  # the largest hold if it is unknown, else zero
     ],
@@ -79,7 +80,7 @@ SCORE = np.dtype([("key", np.uint64), ("tables", float, NOISY_OR), ("noisy_ors",
 BASE, SLOPE, COUNT, WEIGHT, TALLY, CHANCE, SPARED, OTHERS, PREDICTED = range(9)
 RECORDED, ALL_RECORDED, LOGS = range(9, 12)
 """The rows of ``Run.work``."""
-CODES, SEEN, ORDER, STACK, MARKS, TAKEN = range(6)
+SEEN, ORDER, STACK, MARKS, TAKEN = range(5)
 """The rows of ``Run.lists``."""
 
 
@@ -107,6 +108,8 @@ class Run(NamedTuple):
     """For a latent chain: each variable's factor, then the stages of recording, by row."""
     work: Floats
     lists: Ints
+    codes: Codes
+    """A number for each row."""
     cache: Structs
 
 
@@ -123,5 +126,9 @@ class Effects(NamedTuple):
     """The variable of each factor."""
     weights: Floats
     """Axes (factors, states). A term's first factor carries its weight."""
+    wanted: Bools
+    """Which variables have a factor."""
+    edges: Bools
+    """Room for the graph, with axes (parent, child)."""
     scratch: Floats
     """Axes (twice the variables, cases)."""

@@ -12,7 +12,7 @@ from causaltourney.kernels.random_numbers import (
 
 from ._families import append, copy_family, descends, slot_of
 from ._noisy_or import fit_noisy_or, start_noisy_or
-from ._routines import routine
+from ._routines import inlined, routine
 from ._state import LOGS, MAX_FAMILY, Run, Struct
 from ._steps import accepts, choose, log_add
 from ._tables import draw_table, score_tables
@@ -22,7 +22,7 @@ _FEW = 8
 """With no more choices of parent than this, all are proposed equally often."""
 
 
-@routine
+@inlined
 def _scores(run: Run, node: Struct, noisy_or: bool) -> Struct:
     """The family's marginal likelihoods, the noisy-OR's if asked for. Good until the next call."""
     key = bits(run.chain.salt, -1 - node.members[0])
@@ -50,7 +50,7 @@ def _marginal(score: Struct, style: int, noisy_or: bool) -> float:
     return float(total)
 
 
-@routine
+@inlined
 def _kind(run: Run, node: Struct, score: Struct) -> int:
     """Draw a family's kind of mechanism."""
     logs, style = run.work[LOGS, : NOISY_OR + 1], STYLES if node.root else run.chain.style
@@ -82,7 +82,7 @@ def rank_candidates(run: Run, node: Struct) -> None:
             listed += 1
 
 
-@routine
+@inlined
 def _candidate(run: Run, node: Struct) -> int:
     """One of a variable's choices of parent, the promising ones more often."""
     place = draw(run.chain.stream)
@@ -91,7 +91,7 @@ def _candidate(run: Run, node: Struct) -> int:
     return int(run.candidates[node.members[0], int(place * node.choices)])
 
 
-@routine
+@inlined
 def _toggle(run: Run, draft: Struct, parent: int) -> float:
     """Add or remove a parent, and return the change in the log prior."""
     odds, slot = run.odds[parent, draft.members[0]], slot_of(draft, parent)
@@ -105,7 +105,7 @@ def _toggle(run: Run, draft: Struct, parent: int) -> float:
     return float(-odds)
 
 
-@routine
+@inlined
 def _exchange(run: Run, node: Struct, draft: Struct) -> None:
     """Swap a family with its draft."""
     spare = run.nodes[len(run.nodes) - 1]
@@ -114,7 +114,7 @@ def _exchange(run: Run, node: Struct, draft: Struct) -> None:
     copy_family(spare, draft)
 
 
-@routine
+@inlined
 def _valid(run: Run, node: Struct) -> bool:
     """Whether a variable has enough parents, and lies on no cycle."""
     variable, parents = node.members[0], 0
@@ -123,7 +123,7 @@ def _valid(run: Run, node: Struct) -> bool:
     return parents >= node.least and not descends(run.nodes, run.lists, variable, variable)
 
 
-@routine
+@inlined
 def _gain(run: Run, node: Struct, draft: Struct, noisy_or: bool) -> float:
     """The log marginal likelihood of a draft, less that of the family."""
     draft.root = False
@@ -131,14 +131,14 @@ def _gain(run: Run, node: Struct, draft: Struct, noisy_or: bool) -> float:
     return drafted - _marginal(_scores(run, node, noisy_or), run.chain.style, noisy_or)
 
 
-@routine
+@inlined
 def _adopt(run: Run, node: Struct, noisy_or: bool) -> None:
     """Give a changed family a kind of mechanism."""
     node.stale = True
     node.kind = _kind(run, node, _scores(run, node, noisy_or)) if noisy_or else FLAT
 
 
-@routine
+@inlined
 def change_graph(run: Run, power: float) -> None:
     """One Metropolis-Hastings step on the graph; a ``power`` below 1 flattens the likelihood.
 

@@ -5,55 +5,52 @@ import math
 import numpy as np
 
 from causaltourney.arrays import Floats
+from causaltourney.kernels.counting import accumulate, encode
 from causaltourney.kernels.random_numbers import (
     draw,
     gamma,
     integer,
 )
+from causaltourney.kernels.scores import log_likelihood
 
-from ._families import encode, table_cells
+from ._families import encode_parents, table_cells
 from ._lines import redraw
 from ._recording import move_along_line, project
-from ._routines import routine
-from ._state import CHANCE, CODES, TALLY, TINY, Run, Struct
+from ._routines import borrowed, inlined, routine
+from ._state import CHANCE, TALLY, TINY, Run, Struct
 from ._steps import log_add
 from .priors import CERTAINTIES, CONCENTRATIONS, NOISY_OR
 
-_LOG_GAMMA = np.array([math.inf, *(math.lgamma(quarters / 4) for quarters in range(1, 2048))])
 _LOG_CERTAIN = np.log(np.maximum(CERTAINTIES, 1e-300))
 _LOG_UNCERTAIN = np.log1p(-CERTAINTIES)
 _PAIRS = 6
+_log_likelihood = borrowed(log_likelihood)
 
 
-@routine
-def _log_gamma(x: float) -> float:
-    return float(_LOG_GAMMA[int(4 * x)]) if x < len(_LOG_GAMMA) // 4 else math.lgamma(x)
-
-
-@routine
+@inlined
 def tally(run: Run, node: Struct) -> int:
     """Count the family's completed rows into TALLY, and return its cells; zero if too many."""
-    cells, child, work, lists = table_cells(node), node.members[0], run.work, run.lists
+    cells, child, work = table_cells(node), node.members[0], run.work
     if cells:
-        states, counts = run.states, run.counts
-        encode(node, states, run.chain.rows, lists)
+        codes = run.codes[: run.chain.rows]
+        encode_parents(node, run.states, codes)
+        encode(codes, run.states[child], node.sizes[0])
         for cell in range(cells):
             work[TALLY, cell] = 0.0
-        for row in range(run.chain.rows):
-            work[TALLY, np.uint64(lists[CODES, row] + states[child, row])] += counts[child, row]
+        accumulate(work[TALLY], codes, run.counts[child])
     return cells
 
 
 @routine
 def _row(work: Floats, start: int, size: int, kind: int) -> tuple[float, float]:
     """A row's log marginal likelihood, and the part of it that comes from being certain."""
-    prior, total, most, dirichlet = CONCENTRATIONS[kind], 0.0, 0.0, 0.0
+    total = most = 0.0
     for cell in range(start, start + size):
         total, most = total + work[TALLY, cell], max(most, work[TALLY, cell])
-        dirichlet += _log_gamma(work[TALLY, cell] + prior) - _log_gamma(prior)
     if total == 0:
         return 0.0, _LOG_CERTAIN[kind]
-    dirichlet += _log_gamma(size * prior) - _log_gamma(total + size * prior) + _LOG_UNCERTAIN[kind]
+    dirichlet = _log_likelihood(work[TALLY], start, start + size, size, CONCENTRATIONS[kind])
+    dirichlet += _LOG_UNCERTAIN[kind]
     if most < total or not CERTAINTIES[kind]:
         return dirichlet, -math.inf
     certain = _LOG_CERTAIN[kind] - math.log(size)
@@ -104,7 +101,7 @@ def redraw_entries(run: Run, node: Struct) -> None:
     """In a latent chain, redraw how some pairs of a flat table's entries share their sum."""
     chain, size, child, work = run.chain, node.sizes[0], node.members[0], run.work
     configurations = table_cells(node) // size
-    encode(node, run.states, chain.rows, run.lists)
+    encode_parents(node, run.states, run.codes[: chain.rows])
     first = integer(chain.stream, configurations)
     for turn in range(min(configurations * (size - 1), _PAIRS)):
         start = (first + turn) % configurations * size
@@ -114,7 +111,7 @@ def redraw_entries(run: Run, node: Struct) -> None:
         for row in range(chain.rows):
             state = run.states[child, row]
             slope = mass if state == gains else -mass if state == loses else 0.0
-            work[CHANCE, row] = slope if run.lists[CODES, row] == start else 0.0
+            work[CHANCE, row] = slope if run.codes[row] * size == start else 0.0
         old = max(node.table[start + gains] / mass, TINY)
         new = redraw(chain, work, project(run, old), old)[0]
         move_along_line(run, new)

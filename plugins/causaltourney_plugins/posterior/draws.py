@@ -7,8 +7,9 @@ import numpy as np
 
 from causaltourney import Problem
 from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.model.actions import Changes
 
-from .layout import Layout, fails_jointly, known_actions
+from .layout import Layout, known_actions
 from .schedules import schedules_for
 
 _AT_ONCE = 2**21
@@ -54,7 +55,8 @@ def posterior_draws(problem: Problem, effort: float, noisy: Bools) -> Iterator[D
     goal, knowledge, actions = problem.goal, problem.knowledge, known_actions(problem)
     places = {action: at for at, action in enumerate(actions)}
     offered = [places[action] for action in problem.actions]
-    works = np.array([a.reliability if fails_jointly(a) else 1.0 for a in problem.actions])
+    told = Changes.of(actions, problem.observed.variables)
+    works = told.works[offered]
     seeds = problem.seeds + problem.spent.sum(axis=1).astype(np.uint64)
     ordered = (knowledge.possible & knowledge.possible.swapaxes(1, 2)).sum(axis=(1, 2)) == 0
     for group in _alike(np.c_[ordered, knowledge.confounded.reshape(problem.trials, -1)]):
@@ -62,7 +64,7 @@ def posterior_draws(problem: Problem, effort: float, noisy: Bools) -> Iterator[D
         rows = problem.data.patterns(incomplete=layout.sums_missing)
         schedules = schedules_for(layout, ordered[group[0]], effort)
         table, effects = np.zeros((layout.regimes, layout.recorded + 1)), layout.effects(problem)
-        runs = layout.runs(problem, rows.columns.shape[-1])
+        runs = layout.runs(problem, told, rows.columns.shape[-1])
         draws = int((schedules["pilot"] + schedules["sweeps"]).sum())
         each = draws * len(actions) + len(layout.sizes) ** 2 + rows.columns[0].size
         for trials in np.array_split(group, min(len(group), 1 + len(group) * each // _AT_ONCE)):

@@ -8,6 +8,7 @@ import numpy as np
 
 from causaltourney import Action, Knowledge, Problem
 from causaltourney.arrays import Floats, Ints
+from causaltourney.model.actions import Changes
 
 from ._state import (
     CHAIN,
@@ -40,7 +41,7 @@ class Layout:
     """The variables of the worlds: those of the data, then a binary one for each hidden cause."""
 
     sizes: tuple[int, ...]
-    codes: tuple[int, ...]
+    recorded_sizes: tuple[int, ...]
     """The sizes, with one more for each variable whose missing values are summed over."""
     hidden: Sequence[Ints]
     """The possible children of each hidden cause."""
@@ -59,10 +60,10 @@ class Layout:
             hidden = [np.flatnonzero(knowledge.confounded.any(axis=0))]
         sizes = (*sizes, *[2] * len(hidden))
         incomplete = set(map(data.axis, data.incomplete))
-        codes = tuple(size + (axis in incomplete) for axis, size in enumerate(sizes))
-        if not room or regimes * math.prod(codes) > MAX_RECORDED:
-            codes = sizes
-        return cls(sizes, codes, hidden, regimes, room > 0)
+        recorded_sizes = tuple(size + (axis in incomplete) for axis, size in enumerate(sizes))
+        if not room or regimes * math.prod(recorded_sizes) > MAX_RECORDED:
+            recorded_sizes = sizes
+        return cls(sizes, recorded_sizes, hidden, regimes, room > 0)
 
     @property
     def visible(self) -> int:
@@ -77,12 +78,12 @@ class Layout:
     @property
     def recorded(self) -> int:
         """The cells of the table of records if the joint table is small, else zero."""
-        return math.prod(self.codes) if self.small else 0
+        return math.prod(self.recorded_sizes) if self.small else 0
 
     @property
     def sums_missing(self) -> bool:
         """Whether rows with missing values are used."""
-        return self.codes != self.sizes
+        return self.recorded_sizes != self.sizes
 
     def graph_prior(self, knowledge: Knowledge) -> tuple[Floats, Ints]:
         """The edges' log odds (trials, parent, child), and the least parents (trials, variables).
@@ -101,10 +102,13 @@ class Layout:
             odds[:, cause, children] = HIDDEN_ODDS
         return odds, np.pad(knowledge.min_parents, ((0, 0), (0, len(self.hidden))))
 
-    def runs(self, problem: Problem, rows: int) -> tuple[Run, Run]:
-        """The two chains, with room for that many rows. A large layout has the first one twice."""
-        first = self._run(problem, rows, latent=bool(self.hidden) or self.sums_missing)
-        return first, self._run(problem, rows, latent=True) if self.small else first
+    def runs(self, problem: Problem, told: Changes, rows: int) -> tuple[Run, Run]:
+        """The two chains, with room for that many rows. A large layout has the first one twice.
+
+        ``told`` is what the ``known_actions`` do.
+        """
+        first = self._run(problem, told, rows, latent=bool(self.hidden) or self.sums_missing)
+        return first, self._run(problem, told, rows, latent=True) if self.small else first
 
     def effects(self, problem: Problem) -> Effects:
         """The goal's utility, and room to take its mean in."""
@@ -120,17 +124,19 @@ class Layout:
             utilities = utility(lambda name: grid[axis(name)].astype(float)) - utility.constant
             cases, utilities = grid[:, utilities != 0].copy(), utilities[utilities != 0]
         scratch = np.zeros((2 * len(cases), cases.shape[1]))
-        return Effects(cases, utilities, terms, variables, weights, scratch)
+        wanted = np.isin(np.arange(len(cases)), variables)
+        edges = np.zeros((len(cases), len(cases)), bool)
+        return Effects(cases, utilities, terms, variables, weights, wanted, edges, scratch)
 
     def _grid(self) -> States:
         cells = np.arange(self.cells)
         strides = self.cells // np.cumprod(self.sizes)
         return np.array(cells // strides[:, None] % np.array(self.sizes)[:, None], np.uint8)
 
-    def _run(self, problem: Problem, rows: int, latent: bool) -> Run:
+    def _run(self, problem: Problem, told: Changes, rows: int, latent: bool) -> Run:
         variables = len(self.sizes)
         rows, records = self.regimes * self.cells or rows, self.regimes * self.recorded
-        changes, outcomes = self._changes(problem)
+        changes, outcomes = self._changes(known_actions(problem), told)
         chain = np.zeros(1, CHAIN)[0]
         chain["variables"], chain["visible"], chain["cells"] = variables, self.visible, self.cells
         chain["recorded"], chain["latent"] = self.recorded, latent
@@ -139,7 +145,8 @@ class Layout:
         chain["partial"] = chain["uncertain"] or (self.regimes > 1 and doubtful.any())
         nodes = np.zeros(variables + 3, NODE)
         nodes["members"][:variables, 0] = range(variables)
-        nodes["sizes"][:variables, 0], nodes["codes"][:variables] = self.sizes, self.codes
+        nodes["sizes"][:variables, 0] = self.sizes
+        nodes["recorded"][:variables] = self.recorded_sizes
         nodes["in_goal"][list(map(problem.observed.axis, problem.goal.variables))] = True
         states = np.zeros((variables, rows), np.uint8)
         # An odd length keeps the rows of the scratch space from sharing cache lines.
@@ -157,32 +164,25 @@ class Layout:
             np.zeros((2 * variables + 1, records + 8)),
             np.zeros((LOGS + 1, length)),
             np.zeros((TAKEN + 1, length), np.int64),
+            np.zeros(max(rows, _CASES), np.uint32),
             np.zeros(2 ** min(variables + 4, 17), SCORE),
         )
 
-    def _changes(self, problem: Problem) -> tuple[Structs, Floats]:
-        """What each action does to each variable, and the distributions that they impose."""
-        actions = known_actions(problem)
+    def _changes(self, actions: Sequence[Action], told: Changes) -> tuple[Structs, Floats]:
+        """``told`` as the compiled loops take it, and the distributions that actions impose."""
         changes = np.zeros((len(actions) + 1, len(self.sizes)), CHANGE)
-        outcomes = list(np.eye(max(self.sizes)))
-        for row, action in zip(changes, actions, strict=False):
-            works = 1 if fails_jointly(action) else action.reliability
+        known, outcomes = changes[:-1, : self.visible], list(np.eye(max(self.sizes)))
+        known["hold"], known["lift"] = told.holds, told.lifts
+        known["outcome"] = np.maximum(told.states, 0)
+        for index, action in enumerate(actions):
             if action.uncertain:
-                row["reach"][: self.visible] = works * action.strength
-            for setting in action.settings:
-                change = row[problem.observed.axis(setting.variable)]
-                change["hold"] = works * (1 if action.additive else action.strength)
-                change["outcome"], change["increase"] = (
-                    setting.state,
-                    action.additive * action.strength,
-                )
-                change["hold"] *= action.strength > 0
-                change["ignored"] = fails_jointly(action) or not action.forces
-                if action.table is not None:
-                    table = action.table.probabilities
-                    mean = table.reshape(-1, table.shape[-1]).mean(axis=0)
-                    change["outcome"] = len(outcomes)
-                    outcomes.append(np.pad(mean, (0, max(self.sizes) - len(mean))))
+                known["reach"][index] = action.reliability * action.strength
+            if action.fails_jointly or not action.forces:
+                known["ignored"][index] = told.states[index] >= 0
+            if action.table is not None:
+                axis = told.states[index].argmax()
+                known["outcome"][index, axis], row = len(outcomes), told.outcomes[index, axis]
+                outcomes.append(np.pad(row, (0, max(self.sizes) - len(row))))
         return changes, np.array(outcomes)
 
 
@@ -191,8 +191,3 @@ def known_actions(problem: Problem) -> tuple[Action, ...]:
     tried = problem.actions if problem.budget else problem.observed.actions
     listed = set(tried)
     return (*tried, *(action for action in problem.actions if action not in listed))
-
-
-def fails_jointly(action: Action) -> bool:
-    """Whether several settings fail together, which no change to single mechanisms can express."""
-    return len(action.settings) > 1 and action.reliability < 1

@@ -8,7 +8,7 @@ from causaltourney.arrays import Bools, Floats, Ints
 FLAT, SHARP, CERTAIN, NOISY_OR = range(4)
 """The kinds of mechanism: three priors on full tables, and the noisy-OR with preventers."""
 CONCENTRATIONS = np.array([1.0, 0.25, 1.0])
-"""Each kind of table's Dirichlet pseudo-count, a multiple of 1/4."""
+"""Each kind of table's Dirichlet pseudo-count. Multiples of 1/4 are the fastest."""
 CERTAINTIES = np.array([0.0, 0.15, 0.95])
 """The chance that a row of each kind of table holds exact zeros and a one."""
 
