@@ -126,14 +126,14 @@ def test_every_kind_of_action_is_valued_rightly(bystanders):
         Action("additive", (Setting("B", 0),), strength=0.4, additive=True),
         Action("table", both[:1], table=Table.of([0.9, 0.05, 0.05])),
         Action("joint", both),
-        Action("gamble", both, strength=0.7, reliability=0.5),
+        Action("unreliable", both, strength=0.7, reliability=0.5),
         Action("direct", (Setting("E"),), strength=0.5),
     ]
-    data = Data.from_rows(
-        network.variables, sample_rows(network, 20_000, np.random.default_rng(0))[0]
-    )
+    rows = sample_rows(network, 20_000, np.random.default_rng(0))[0]
+    # The median over seeds, as a short chain now and then takes the records for noisy.
+    data = Data.from_rows(network.variables, [rows] * (1 if bystanders else 9))
     order = Knowledge.from_ranks(data.names, "E", np.arange(len(nodes)))
-    estimates = posterior(Problem(data, Setting("E"), actions, order))
+    estimates = np.median(posterior(Problem(data, Setting("E"), actions, order)), axis=0)
     assert estimates == pytest.approx(do_values(network, Setting("E"), actions)[0], abs=0.02)
 
 

@@ -52,7 +52,7 @@ def schedules_for(layout: Layout, ordered: bool, effort: float) -> Structs:
         annealing=size // 2 + 1,
         repeats=2,
     )
-    if layout.hidden or layout.sums_missing:
+    if layout.hidden:
         first = noisy = Schedule(24, 6, 270, every=3, moves=4, delay=12, annealing=16, cycle=30)
     elif layout.small and ordered:
         first = Schedule(size, 4, 12 * size, every=3, moves=24, repeats=2, tables=True)
