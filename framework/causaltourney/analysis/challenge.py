@@ -29,7 +29,7 @@ from causaltourney.model.network import Network
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import deal_trial
 from causaltourney.tournament.cells import Cell, one_cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress

@@ -21,7 +21,7 @@ from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.tournament.blocks import deal_trial
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.ranking import Standing
 from causaltourney.tournament.results import FailedTrials, Results

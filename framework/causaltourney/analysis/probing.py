@@ -13,7 +13,7 @@ from causaltourney.model.seeing import conditional
 from causaltourney.model.variables import Setting
 from causaltourney.tournament.blocks import Deal, Hand, preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_strategy
 from causaltourney.tournament.plan import Settings, plan_cell
 from causaltourney.tournament.results import Results

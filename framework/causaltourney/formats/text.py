@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Sequence
 
-from causaltourney.errors import InputError, TooLarge
+from causaltourney.errors import InputError, TooLarge, at
 
 MAX_BYTES = 64 * 2**20
 _BLOCK = 2**16
@@ -74,10 +74,12 @@ def read_text(
 ) -> str:
     """The text of a file in ``encoding``, else Unicode or Windows-1252; lines end in ``\\n``."""
     content = read_bytes(path, limit)
-    try:
-        text = as_utf8(content, encoding)[0].decode()
-    except (InputError, UnicodeError) as error:
-        raise InputError(f"{path}: {error}") from None
-    if "\0" in text:
-        raise InputError(f"{path}: not a text file; save it as UTF-8")
+    with at(path):
+        content = as_utf8(content, encoding)[0]
+        try:
+            text = content.decode()
+        except UnicodeError as error:
+            raise InputError(str(error)) from None
+        if "\0" in text:
+            raise InputError("not a text file; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

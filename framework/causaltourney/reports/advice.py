@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from causaltourney.analysis.advice.answer import ActionEffect, Advice
+from causaltourney.analysis.advice.conclusion import Reason
 from causaltourney.analysis.advice.routes import Contradiction, Method
-from causaltourney.analysis.advice.verdict import Reason
 from causaltourney.contracts.report import Report, Section, Table
 from causaltourney.reports.numbers import MISSING, counted, fixed
 from causaltourney.shell import quote
@@ -18,7 +18,7 @@ _TIE = "(a tie)"
 
 
 def advice_report(advice: Advice, brief: bool = True) -> Report:
-    """The verdict, the effects, the assumptions and the strategies. ``brief`` fits one screen."""
+    """The answer, the effects, the assumptions and the strategies. ``brief`` fits one screen."""
     most = _BRIEF_NAMES if brief else None
     sections: list[Section] = [_verdict(advice, most), _effects(advice, brief)]
     if assumed := " ".join(_assumptions(advice, most)):
@@ -89,7 +89,9 @@ def _levers(advice: Advice) -> str:
 
 
 def _effects(advice: Advice, brief: bool) -> Table:
-    shown = list(advice.effects.items())[: _BRIEF_ACTIONS if brief else None]
+    shown = list(advice.effects.items())
+    if brief:
+        shown = shown[:_BRIEF_ACTIONS]
     title = f"Chance of {advice.target}"
     if advice.usual is not None:
         title += f" ({fixed(advice.usual, 3)} as things are)"

@@ -7,14 +7,14 @@ import uuid
 from typing import Any
 
 from causaltourney.errors import InputError
-from causaltourney.tournament.executors import Execution
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.limits import Limits
 from causaltourney.tournament.outcomes import Played
-from causaltourney.tournament.supervisor import Seat
+from causaltourney.tournament.supervisor import Supervisor
 
 _CONNECT_SECONDS = 10
-_seats: dict[tuple[str, int], Seat] = {}
+_supervisors: dict[tuple[str, int], Supervisor] = {}
 _ended: set[str] = set()
 
 
@@ -60,12 +60,12 @@ def _play(run: str, referee: bytes, limits: Limits, jobs: list[Job]) -> tuple[li
     # Dask starts its workers as daemons, which may not have children. Ours end with their parent.
     multiprocessing.current_process().daemon = False
     key = run, threading.get_ident()
-    if key not in _seats:
-        _seats[key] = Seat(referee, limits)
-    return _seats[key].play(jobs)
+    if key not in _supervisors:
+        _supervisors[key] = Supervisor(referee, limits)
+    return _supervisors[key].play(jobs)
 
 
 def _release(run: str) -> None:
     _ended.add(run)
-    for key in [key for key in _seats if key[0] == run]:
-        _seats.pop(key).close()
+    for key in [key for key in _supervisors if key[0] == run]:
+        _supervisors.pop(key).close()

@@ -6,71 +6,19 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol
 
-from causaltourney.contracts.parameters import show
 from causaltourney.contracts.portable import pickled
-from causaltourney.errors import InputError
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
-from causaltourney.tournament.limits import Limits
 from causaltourney.tournament.outcomes import Played
 from causaltourney.tournament.referee import Referee
 
-MAX_JOBS = 1024
 _TASK_SECONDS = 0.15
 _MOST_IN_A_TASK = 32
 _WORTH_SHARING_SECONDS = 1.5
-
-
-@dataclass(frozen=True)
-class Execution:
-    """How a run is played. None of this changes the numbers of a strategy that works.
-
-    ``jobs`` is the number of worker processes: by default all cores, if the work is long enough.
-    With 0, strategies play in this process, and nothing enforces ``timeout``, the seconds for one
-    call of a strategy, or ``memory``, the gigabytes for one worker. ``scheduler`` is the address
-    of a Dask scheduler to play on instead.
-    """
-
-    jobs: int | None = None
-    timeout: float = 120.0
-    memory: float = 4.0
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.jobs is not None and not 0 <= self.jobs <= MAX_JOBS:
-            raise InputError(f"jobs must be from 0 to {MAX_JOBS}, not {self.jobs}")
-        if not self.timeout > 0:
-            raise InputError(f"the timeout must be more than 0 seconds, not {self.timeout:g}")
-        if not self.memory >= 0.5:
-            raise InputError(f"the memory limit must be at least 0.5 GB, not {self.memory:g}")
-
-    @property
-    def limits(self) -> Limits:
-        """The limits on a strategy."""
-        return Limits(self.timeout, self.memory)
-
-    @property
-    def arguments(self) -> list[str]:
-        """The command-line words for the limits that are off their defaults. A repeat needs them,
-        since they settle which trials fail."""
-        words = []
-        for name in ("timeout", "memory"):
-            if (value := getattr(self, name)) != getattr(Execution, name):
-                words += [f"--{name}", show(value)]
-        return words
-
-
-class ExecutionOptions(TypedDict, total=False):
-    """The fields of ``Execution``, as keyword arguments."""
-
-    jobs: int | None
-    timeout: float
-    memory: float
-    scheduler: str | None
 
 
 class Executor(Protocol):
@@ -100,12 +48,12 @@ class _Cores:
     def __init__(self, referee: bytes, execution: Execution, notify: Callable[[str], None]) -> None:
         from loky import cpu_count
 
-        from causaltourney.tournament.supervisor import Seat
+        from causaltourney.tournament.supervisor import Supervisor
 
-        self._new_seat = partial(Seat, referee, execution.limits)
+        self._new_supervisor = partial(Supervisor, referee, execution.limits)
         self._most, self._eager = execution.jobs or cpu_count(), execution.jobs is not None
-        self._seats: list[Seat] = []
-        self._free: queue.LifoQueue[Seat] = queue.LifoQueue()
+        self._supervisors: list[Supervisor] = []
+        self._free: queue.LifoQueue[Supervisor] = queue.LifoQueue()
         self._threads = ThreadPoolExecutor(self._most)
         self._notify, self._notified = notify, False
 
@@ -116,30 +64,30 @@ class _Cores:
         return future
 
     def capacity(self, expected_seconds: float) -> int:
-        compiling = any(seat.compiling for seat in self._seats)
+        compiling = any(supervisor.compiling for supervisor in self._supervisors)
         if compiling and not self._notified:
             self._notified = True
             self._notify("Compiling numerical routines, once after an install: up to a minute.")
         # A second worker would only compile the same kernels again.
-        waiting = any(seat.paused for seat in self._seats)
+        waiting = any(supervisor.paused for supervisor in self._supervisors)
         shared = self._eager or (expected_seconds > _WORTH_SHARING_SECONDS and not waiting)
-        while len(self._seats) < (self._most if shared else 1):
-            self._seats.append(self._new_seat())
-            self._free.put(self._seats[-1])
-        return 1 if len(self._seats) < self._most else 8 * len(self._seats)
+        while len(self._supervisors) < (self._most if shared else 1):
+            self._supervisors.append(self._new_supervisor())
+            self._free.put(self._supervisors[-1])
+        return 1 if len(self._supervisors) < self._most else 8 * len(self._supervisors)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for seat in self._seats:
-            seat.close()
+        for supervisor in self._supervisors:
+            supervisor.close()
         self._threads.shutdown()
 
     def _play(self, jobs: list[Job]) -> tuple[list[Played], float]:
-        seat = self._free.get()
+        supervisor = self._free.get()
         try:
-            return seat.play(jobs)
+            return supervisor.play(jobs)
         finally:
-            self._free.put(seat)
+            self._free.put(supervisor)
 
 
 @contextlib.contextmanager

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from causaltourney.tournament.executors import Execution, Executor, executor, in_order
+from causaltourney.tournament.execution import Execution
+from causaltourney.tournament.executors import Executor, executor, in_order
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.outcomes import Failure, Played, forfeits
 from causaltourney.tournament.referee import Referee

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Unpack
 
 from causaltourney.errors import InputError
-from causaltourney.tournament.executors import Execution, ExecutionOptions
+from causaltourney.tournament.execution import Execution, ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.plan import Settings, plan_run
 from causaltourney.tournament.playing import Progress, play_jobs

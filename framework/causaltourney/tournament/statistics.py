@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from causaltourney.arrays import Floats, ratio
 from causaltourney.tournament.scoring import ROUNDING
 
 LEVEL = 0.05
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+
+
+def normal_margin(errors: Floats) -> Floats:
+    """How far a 95% interval reaches on either side, given standard errors from many rows."""
+    return _Z * errors
+
+
+def difference_errors(covariance: Floats) -> Floats:
+    """The standard error of each estimate less each other, with axes (estimates, estimates)."""
+    variances = np.diag(covariance)
+    return np.asarray(np.sqrt(np.maximum(variances[:, None] + variances - 2 * covariance, 0)))
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,12 @@ class Estimate:
     def margin(self) -> float:
         """The distance to the farther end of the interval."""
         return max(self.high - self.value, self.value - self.low)
+
+    @classmethod
+    def normal(cls, value: float, error: float, low: float, high: float) -> "Estimate":
+        """A mean of many trials with its standard error, known to lie from ``low`` to ``high``."""
+        ends = np.clip(value + normal_margin(np.array([-error, error])), low, high)
+        return cls(float(value), *ends.tolist())
 
     @classmethod
     def around(cls, value: float, margin: float, reach: float) -> "Estimate":
@@ -130,10 +149,8 @@ class Moments:
 
     def differences(self) -> tuple[Floats, Floats]:
         """Each mean less each other, and the standard error of that, with axes (series, series)."""
-        variances = np.diag(self.covariance)
-        spread = np.maximum(variances[:, None] + variances - 2 * self.covariance, 0)
         gaps = self.means[:, None] - self.means
-        return np.where(np.abs(gaps) > ROUNDING, gaps, 0.0), np.sqrt(spread)
+        return np.where(np.abs(gaps) > ROUNDING, gaps, 0.0), difference_errors(self.covariance)
 
     def p_values(self) -> Floats:
         """Two-sided paired tests of all pairs, after Holm's correction: (series, series)."""

@@ -47,7 +47,7 @@ class Crash(Exception):
         return InputError(f"a worker {cause}; check the scenario")
 
 
-class Seat:
+class Supervisor:
     """Plays jobs in a worker process, which it replaces whenever a strategy brings it down."""
 
     def __init__(self, referee: bytes, limits: Limits) -> None:

@@ -42,7 +42,7 @@ def borrowed(function: Function) -> Function:
     numba would pass these options on to the kernel itself, whose other callers' sums would then
     depend on who compiled it first.
     """
-    return routine(inspect.unwrap(function))
+    return routine(cast(Function, inspect.unwrap(function)))
 
 
 def step(function: Function) -> Function:

@@ -105,5 +105,4 @@ def _intervals(second: Results) -> list[Interval]:
 
 
 def _normal(mean: float, variance: float, trials: int) -> Estimate:
-    margin = 1.96 * float(np.sqrt(variance / trials))
-    return Estimate(float(mean), max(float(mean) - margin, 0), min(float(mean) + margin, 1))
+    return Estimate.normal(mean, np.sqrt(variance / trials), 0, 1)

@@ -64,7 +64,7 @@ def test_an_honest_hidden_node_passes(column, node):
 
 
 @pytest.mark.parametrize(("column", "node"), [("sex", "SES"), ("wealth", "health")])
-def test_a_common_cause_needs_a_close_likeness(column, node):
+def test_a_common_cause_needs_a_close_similarity(column, node):
     assert ask(with_column(column), f"{TRUE}; {node} -> age, died").hidden == (node,)
     with pytest.raises(InputError, match="did you mean age"):
         ask(smokers(), "agee -> smoker, died; smoker -> died")

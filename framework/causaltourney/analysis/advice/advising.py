@@ -5,23 +5,23 @@ from typing import Unpack
 
 from causaltourney.analysis.advice.adjustment import adjust
 from causaltourney.analysis.advice.answer import ActionEffect, Advice
-from causaltourney.analysis.advice.diagram import Diagram, GraphSource, read_diagram
-from causaltourney.analysis.advice.miniature import shrink
-from causaltourney.analysis.advice.readings import Evidence, gather
-from causaltourney.analysis.advice.routes import Method, by_roles, lever_rank, plan_routes
-from causaltourney.analysis.advice.simulation import rehearse
-from causaltourney.analysis.advice.study import Question, Study, pose
-from causaltourney.analysis.advice.verdict import (
+from causaltourney.analysis.advice.conclusion import (
     Reason,
     chances_of_being_best,
-    decide,
+    conclude,
     favouring_experiments,
     reversing_strength,
 )
+from causaltourney.analysis.advice.diagram import Diagram, GraphSource, read_diagram
+from causaltourney.analysis.advice.readings import Evidence, gather
+from causaltourney.analysis.advice.reduction import reduce_study
+from causaltourney.analysis.advice.routes import Method, by_roles, lever_rank, plan_routes
+from causaltourney.analysis.advice.simulation import simulate
+from causaltourney.analysis.advice.study import Request, Study, prepare_study
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import TableSource, read_table
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import StrategySource, find_strategies, listed
 from causaltourney.tournament.runner import Progress
 
@@ -69,28 +69,28 @@ def advise(
     roster = [] if trials == 0 else find_strategies(strategies)
     roles = (_names(before), _names(after), _names(ignore), _names(count), experiment)
     drawn = diagram.observed if diagram else ()
-    question = Question(target, _names(levers), *roles, drawn, _names(labels), _names(numbers))
-    wanted = [lever.partition("=")[0] for lever in question.levers]
+    request = Request(target, _names(levers), *roles, drawn, _names(labels), _names(numbers))
+    wanted = [lever.partition("=")[0] for lever in request.levers]
     table = read_table(
         table,
         sheet=sheet,
         wanted=wanted,
         encoding=encoding,
-        labels=question.labels,
-        numbers=question.numbers,
+        labels=request.labels,
+        numbers=request.numbers,
         missing=_names(missing),
         skip=_names(skip),
         decimal=decimal,
-        counts=question.count,
+        counts=request.count,
     )
-    study = pose(table, question)
+    study = prepare_study(table, request)
     del table  # The study has what is needed of it.
     diagram = diagram and diagram.matched(study)
     evidence = gather(study, plan_routes(study, diagram.route if diagram else by_roles))
     _check_rows(study, evidence)
     usual = adjust(study.rows(None).take(study.under(None)), [], [0])
     compared = favouring_experiments(evidence, float(usual.interval[1][0]))
-    verdict = decide(compared)
+    conclusion = conclude(compared)
     effects = _effects(study, evidence, chances_of_being_best(compared, seed))
     actions = [study.label(route.lever, state) for route, state in evidence.actions]
     notes, tournament = [*study.table.notes], None
@@ -101,31 +101,33 @@ def advise(
         )
     outcome = study.table[study.target]
     if outcome.distinct > 2 and not outcome.numeric:
-        others = ", ".join(label for at, label in enumerate(outcome.labels[:6]) if at != study.goal)
+        others = ", ".join(
+            label for at, label in enumerate(outcome.labels[:6]) if at != study.target_state
+        )
         notes.append(f"All other values of {outcome.name} count as a miss: {others:.80}.")
     if study.unclassified and any(route.method is Method.FORMULA for route, _ in evidence.actions):
         notes.append(f"Not in the graph, so not in its formula: {', '.join(study.unclassified)}.")
-    identified = verdict.reason not in (Reason.UNIDENTIFIABLE, Reason.CONTRADICTED)
-    if roster and identified and verdict.reason is not Reason.DEPENDS_ON_ROLE:
+    identified = conclusion.reason not in (Reason.UNIDENTIFIABLE, Reason.CONTRADICTED)
+    if roster and identified and conclusion.reason is not Reason.DEPENDS_ON_ROLE:
         routes = [evidence.actions[actions.index(label)][0] for label in effects]
-        miniature = shrink(study, list(dict.fromkeys(routes)), _causal_order(study, diagram))
-        if miniature is None:
+        reduced = reduce_study(study, list(dict.fromkeys(routes)), _causal_order(study, diagram))
+        if reduced is None:
             notes.append(
                 "No strategies played: worlds of a few variables cannot stand for this one."
             )
         else:
             how: ExecutionOptions = {"timeout": _TIMEOUT, **execution}
-            tournament = rehearse(miniature, roster, trials, seed, progress, how)
+            tournament = simulate(reduced, roster, trials, seed, progress, how)
     return Advice(
         source=study.table.source,
-        target=study.label(study.target, study.goal),
-        recommendation=None if verdict.reason else actions[verdict.contenders[0]],
-        reason=verdict.reason,
-        contenders=tuple(actions[index] for index in verdict.contenders),
-        classify=verdict.classify,
+        target=study.label(study.target, study.target_state),
+        recommendation=None if conclusion.reason else actions[conclusion.contenders[0]],
+        reason=conclusion.reason,
+        contenders=tuple(actions[index] for index in conclusion.contenders),
+        classify=conclusion.classify,
         effects=effects,
         usual=None if usual.above[0] else float(usual.value[0]),
-        confounder_strength=reversing_strength(evidence, verdict.contenders[0])
+        confounder_strength=reversing_strength(evidence, conclusion.contenders[0])
         if identified
         else None,
         rows=int(study.weights.sum()),

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from causaltourney.analysis.advice.conclusion import Reason
 from causaltourney.analysis.advice.routes import Contradiction, Method
-from causaltourney.analysis.advice.verdict import Reason
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class Simulation:
     """A tournament in ``worlds`` over some ``columns``, each with ``rows`` rows; best first."""
 
     opinions: tuple[Opinion, ...]
@@ -90,7 +90,7 @@ class Advice:
     set_aside: Mapping[str, str]
     missing: Mapping[str, int]
     notes: tuple[str, ...]
-    tournament: Rehearsal | None
+    tournament: Simulation | None
 
     @property
     def agreeing(self) -> tuple[str, ...]:

@@ -26,13 +26,13 @@ _SAMPLE_SIZES = (50_000, 200_000)
 
 
 @dataclass(frozen=True)
-class _Independence:
+class _ImpliedIndependence:
     first: str
     second: str
     given: tuple[str, ...]
 
 
-_Premise = tuple[_Independence, ...]
+_Premise = tuple[_ImpliedIndependence, ...]
 """Independences that the graph implies, of which a route needs at least one."""
 
 
@@ -40,7 +40,7 @@ def find_contradictions(
     study: Study, route: Route, parents: Parents, hidden: Collection[str]
 ) -> tuple[Contradiction, ...]:
     """The independences that the route needs and the rows reject, the clearest first."""
-    graph = _Graph(parents, hidden, route.lever, study.target)
+    graph = _Implications(parents, hidden, route.lever, study.target)
     if route.method is Method.NO_EFFECT:
         premises = list(graph.without_effect())
     elif route.method is Method.ADJUSTMENT:
@@ -56,7 +56,7 @@ def find_contradictions(
     if route.method is Method.FORMULA:
         rejected = [found for found in rejected if any(map(graph.shapes_formula, found))]
     elif rejected and route.method is Method.ADJUSTMENT:
-        signal = _test(study, rows, _Independence(route.lever, study.target, route.columns))
+        signal = _test(study, rows, _ImpliedIndependence(route.lever, study.target, route.columns))
         floor = min(_SLIGHT, _SLIGHT_SHARE * signal.strength)
         rejected = [found for found in rejected if min(r.strength for r in found.values()) >= floor]
     rejected.sort(key=lambda found: -min(result.strength for result in found.values()))
@@ -69,7 +69,7 @@ def find_contradictions(
 
 def _rejected(
     study: Study, rows: Rows, premise: _Premise, level: float
-) -> dict[_Independence, Dependence]:
+) -> dict[_ImpliedIndependence, Dependence]:
     """The results of a premise's tests if all reject, and otherwise none."""
     results = {}
     for independence in premise:
@@ -79,7 +79,7 @@ def _rejected(
     return results
 
 
-def _test(study: Study, rows: Rows, independence: _Independence) -> Dependence:
+def _test(study: Study, rows: Rows, independence: _ImpliedIndependence) -> Dependence:
     """On the rows that have a value in all its columns."""
     names = (independence.first, independence.second, *independence.given)
     columns = [study.table[name] for name in names]
@@ -90,7 +90,7 @@ def _test(study: Study, rows: Rows, independence: _Independence) -> Dependence:
     return dependence(first, second, given, rows.weights)
 
 
-class _Graph:
+class _Implications:
     """What a graph implies about the effect of one lever."""
 
     def __init__(self, parents: Parents, hidden: Collection[str], lever: str, target: str) -> None:
@@ -104,8 +104,8 @@ class _Graph:
         for name in self._observed:
             if name not in self._later and name not in adjusted:
                 options = (
-                    _Independence(name, self._lever, adjusted),
-                    _Independence(name, self._target, (*adjusted, self._lever)),
+                    _ImpliedIndependence(name, self._lever, adjusted),
+                    _ImpliedIndependence(name, self._target, (*adjusted, self._lever)),
                 )
                 if implied := tuple(filter(self._implies, options)):
                     yield implied
@@ -131,7 +131,7 @@ class _Graph:
             if core.intersection(pair) and not set(pair) <= set(unrelated):
                 yield from self._apart(*pair)
 
-    def shapes_formula(self, independence: _Independence) -> bool:
+    def shapes_formula(self, independence: _ImpliedIndependence) -> bool:
         """Whether some edge between the two columns would change the formula."""
         pair = first, second = independence.first, independence.second
         parents, shared = self._parents, "\0shared"
@@ -147,7 +147,7 @@ class _Graph:
 
         return any(tables(graph) != tables(parents) for graph in mended)
 
-    def _implies(self, one: _Independence) -> bool:
+    def _implies(self, one: _ImpliedIndependence) -> bool:
         return d_separated(self._parents, one.first, one.second, one.given)
 
     def _apart(self, first: str, second: str, adjusted: Sequence[str] = ()) -> Iterator[_Premise]:
@@ -156,10 +156,10 @@ class _Graph:
             return
         causes = [name for name in self._parents[second] if name not in self._hidden]
         given = tuple(dict.fromkeys((*adjusted, *causes)))
-        if not self._implies(_Independence(first, second, given)):
+        if not self._implies(_ImpliedIndependence(first, second, given)):
             earlier = ancestors(self._parents, [first, second]) - {first, second, *given}
             candidates = [name for name in self._observed if name in earlier]
             if (more := separator(self._parents, first, second, candidates, given)) is None:
                 return
             given += tuple(more)
-        yield (_Independence(first, second, given),)
+        yield (_ImpliedIndependence(first, second, given),)

@@ -11,7 +11,7 @@ from causaltourney.analysis.advice.formula import Formula, find_estimand
 from causaltourney.analysis.advice.matching import check_typos, columns_of, spelling
 from causaltourney.analysis.advice.routes import Method, Route
 from causaltourney.analysis.advice.study import Study
-from causaltourney.errors import InputError
+from causaltourney.errors import InputError, at
 from causaltourney.formats.graphs import ARROW, MAX_BYTES, Graph, parse_graph
 from causaltourney.formats.networks import is_network_file
 from causaltourney.formats.tables.table import position
@@ -47,10 +47,8 @@ class Diagram:
     def matched(self, study: Study) -> "Diagram":
         """The graph with the table's spellings. A node that is no column in use is hidden, and
         a column that is not drawn but comes before may cause any other."""
-        try:
+        with at(self.source):
             return replace(self, graph=_matched(self.graph, study))
-        except InputError as error:
-            raise InputError(f"{self.source}: {error}") from None
 
     def route(self, study: Study, lever: str, states: tuple[int, ...]) -> Route:
         """The route that the graph gives, unless the rows contradict what it rests on."""

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from statistics import NormalDist
 
 import numpy as np
 
 from causaltourney.arrays import Array, Floats
+from causaltourney.tournament.statistics import difference_errors, normal_margin
 
-Z = NormalDist().inv_cdf(0.975)
 SKETCH = 2**13
 """Into how many sums the rows' influences are folded. Up to that many rows, nothing is lost."""
 
@@ -59,21 +58,23 @@ class Estimates:
         return np.asarray(self.sketch @ self.sketch.T + np.diag(self.extra))
 
     @property
+    def margin(self) -> Floats:
+        """How far the 95% intervals reach from sampling error alone."""
+        return normal_margin(np.sqrt(self.covariance.diagonal()))
+
+    @property
     def interval(self) -> tuple[Floats, Floats]:
         """The ends of the 95% intervals."""
-        margin = Z * np.sqrt(self.covariance.diagonal())
-        low = np.minimum(self.centre - margin, self.value) - self.below
-        high = np.maximum(self.centre + margin, self.value) + self.above
+        low = np.minimum(self.centre - self.margin, self.value) - self.below
+        high = np.maximum(self.centre + self.margin, self.value) + self.above
         return np.maximum(low, 0), np.minimum(high, 1)
 
     @property
     def leads(self) -> Floats:
         """The low end of the 95% interval for each difference, first axis less second, from
         sampling error alone."""
-        variance = self.covariance.diagonal()
-        error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * self.covariance, 0))
         gap = np.minimum(self.value[:, None] - self.value, self.centre[:, None] - self.centre)
-        return np.asarray(gap - Z * error - 1e-12)
+        return np.asarray(gap - normal_margin(difference_errors(self.covariance)) - 1e-12)
 
     def draw(self, rng: np.random.Generator, draws: int) -> Floats:
         """Values that the truth may have, with axes (draws, estimates)."""

@@ -14,7 +14,7 @@ from causaltourney.formats.tables.spelling import fold
 from causaltourney.formats.tables.table import position
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     """How well a name could be a slip for another."""
 
     NONE = 0
@@ -50,7 +50,7 @@ def spelling(name: str) -> str:
 def check_typos(graph: Graph, unmatched: Sequence[str], columns: Collection[str]) -> None:
     """Refuse a node that would be taken as hidden, but looks like a slip for another name.
 
-    A hidden node is usually drawn as a common cause, so one of those needs a close likeness.
+    A hidden node is usually drawn as a common cause, so one of those needs a close similarity.
     """
     children = Counter(spelling(parent) for above in graph.parents.values() for parent in above)
     for node in unmatched:
@@ -58,10 +58,10 @@ def check_typos(graph: Graph, unmatched: Sequence[str], columns: Collection[str]
             continue
         common = children[spelling(node)] > 1
         texts = dict.fromkeys((node, graph.labels.get(node, node)))
-        likeness = {name: max(_likeness(text, name) for text in texts) for name in columns}
-        near = [name for name in columns if likeness[name] is Likeness.CLOSE]
+        similarity = {name: max(_similarity(text, name) for text in texts) for name in columns}
+        near = [name for name in columns if similarity[name] is Similarity.CLOSE]
         if not near and not common:
-            near = [name for name in columns if likeness[name] is Likeness.FAINT]
+            near = [name for name in columns if similarity[name] is Similarity.FAINT]
         if not near and not common and not graph.declared:
             near = [other for other in unmatched if _splits(node, other)]
         if near:
@@ -73,28 +73,28 @@ def check_typos(graph: Graph, unmatched: Sequence[str], columns: Collection[str]
             )
 
 
-def _likeness(node: str, name: str) -> Likeness:
+def _similarity(node: str, name: str) -> Similarity:
     words, wanted = _words(node), _words(name)
     one, other = "".join(words), "".join(wanted)
     if not one or not other or one == f"u{other}":
-        return Likeness.NONE
+        return Similarity.NONE
     if _undoubled(one) == _undoubled(other):
-        return Likeness.CLOSE
+        return Similarity.CLOSE
     numbers = [re.findall(r"\d+", text) for text in (one, other)]
     if all(numbers) and numbers[0] != numbers[1]:
-        return Likeness.NONE  # X3 goes on from X1 and X2.
+        return Similarity.NONE  # X3 goes on from X1 and X2.
     if other in one and re.search(rf"(?<!\w){re.escape(fold(name))}(?!\w)", fold(node)):
-        return Likeness.FAINT
+        return Similarity.FAINT
     if max(len(one), len(other)) < 3 or (len(words[0]) == 1 and words[1:] == wanted):
-        return Likeness.NONE  # U1 is not X1, and e_age is the noise of age.
+        return Similarity.NONE  # U1 is not X1, and e_age is the noise of age.
     matcher = SequenceMatcher(None, one, other)
     ratio = matcher.ratio() if matcher.real_quick_ratio() >= 0.6 else 0
     if one[0] == other[0] and (ratio >= 0.8 or sorted(one) == sorted(other)):
-        return Likeness.CLOSE
+        return Similarity.CLOSE
     one_letter = len(one) == len(other) and sum(map(str.__ne__, one, other)) == 1
     if one_letter or ratio >= (0.6 if one[:3] == other[:3] else 0.75):
-        return Likeness.FAINT
-    return Likeness.NONE
+        return Similarity.FAINT
+    return Similarity.NONE
 
 
 def _splits(node: str, other: str) -> bool:
@@ -103,7 +103,7 @@ def _splits(node: str, other: str) -> bool:
     if min(len(one), len(two)) < 4 or one[0] != two[0] or spelling(node) == spelling(other):
         return False
     series = one[:-1] == two[:-1] or _words(node)[:-1] == _words(other)[:-1] != ()
-    return one == two or (not series and _likeness(node, other) is Likeness.CLOSE)
+    return one == two or (not series and _similarity(node, other) is Similarity.CLOSE)
 
 
 @lru_cache(maxsize=2**14)

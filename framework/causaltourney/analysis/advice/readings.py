@@ -116,17 +116,17 @@ def _subsets(study: Study, route: Route, rows: Rows, plain: Estimates) -> list[t
     """All subsets of a few open columns. Of more: all together, those that would move the lead of
     the best action one way, those that would move it the other way, and the first two alone."""
     best = [route.states[at] for at in np.argsort(-plain.value)[:2]]
-    pushes = {name: _push(study, name, rows, best) for name in route.open}
-    ranked = sorted(route.open, key=lambda name: (-pushes[name][1], name))
+    confounding = {name: _confounding(study, name, rows, best) for name in route.open}
+    ranked = sorted(route.open, key=lambda name: (-confounding[name][1], name))
     ranked = ranked[: int(np.clip(rows.weights.sum() / 30, 8, _MOST_OPEN))]
     if len(ranked) <= _ALL_SUBSETS:
         return [part for size in range(len(ranked), 0, -1) for part in combinations(ranked, size)]
-    sides = [[name for name in ranked if (pushes[name][0] > 0) == up] for up in (True, False)]
+    sides = [[name for name in ranked if (confounding[name][0] > 0) == up] for up in (True, False)]
     parts = (ranked, ranked[:1], *sides, ranked[1:2])
     return list(dict.fromkeys(tuple(part) for part in parts if part))
 
 
-def _push(study: Study, name: str, rows: Rows, best: list[int]) -> tuple[float, float]:
+def _confounding(study: Study, name: str, rows: Rows, best: list[int]) -> tuple[float, float]:
     """Roughly how much of the first arm's lead a column explains, and how much it may matter."""
     covariate = study.covariate(name)
     coarse = covariate.rough
@@ -140,6 +140,6 @@ def _push(study: Study, name: str, rows: Rows, best: list[int]) -> tuple[float, 
     mixes = ratio(cases, cases.sum(axis=1, keepdims=True), 0)
     usual = cases.sum(axis=0) / max(cases.sum(), 1)
     imbalance = mixes[best[0]] - (mixes[best[1]] if len(best) > 1 else usual)
-    push = float(imbalance @ surplus)
+    bias = float(imbalance @ surplus)
     # A column that nearly fixes the lever leaves no overlap, whatever it does to the target.
-    return push, abs(push) + float(np.abs(imbalance).sum() / 2) ** 4
+    return bias, abs(bias) + float(np.abs(imbalance).sum() / 2) ** 4

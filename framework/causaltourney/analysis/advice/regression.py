@@ -67,7 +67,9 @@ class Design:
         rows, labelled, freedom = self._rows, np.zeros(len(weights)), 0.0
         sample = given[rows], response[rows], self._sampled * (weights[rows] > 0)
         score, levels, used = self._fit_features(*sample, labelled[rows])
-        for _ in range(_TURNS if self._crowded else 0):
+        if not self._crowded:
+            return score, levels, used
+        for _ in range(_TURNS):
             labelled, freedom = self._fit_labels(response, weights, score + given @ levels)
             score, levels, used = self._fit_features(*sample, labelled[rows])
         return score + labelled, levels, used + freedom

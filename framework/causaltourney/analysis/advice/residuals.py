@@ -109,11 +109,13 @@ class Regression:
 
     def residuals(self, features: Floats) -> Floats:
         """With axes (features, rows)."""
-        left = features.copy()
-        for _ in range(1 if self.exact else 2):
-            left -= (left * self._weights) @ self._basis.T @ self._basis
-            for groups in self._groupings:
-                left -= self.means(left, groups)
+        left = self._project_out(features)
+        return left if self.exact else self._project_out(left)
+
+    def _project_out(self, features: Floats) -> Floats:
+        left: Floats = features - (features * self._weights) @ self._basis.T @ self._basis
+        for groups in self._groupings:
+            left -= self.means(left, groups)
         return left
 
     def means(self, features: Floats, groups: Ints) -> Floats:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from causaltourney.analysis.advice.answer import Opinion, Rehearsal
-from causaltourney.analysis.advice.miniature import Miniature
+from causaltourney.analysis.advice.answer import Opinion, Simulation
+from causaltourney.analysis.advice.reduction import ReducedStudy
 from causaltourney.arrays import Floats
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import Declined
 from causaltourney.problems.problem import Problem
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress, run
 
@@ -28,14 +28,14 @@ class _OnTheTable:
     """A strategy's scores on the user's rows, whatever the trial. Entered in the tournament, it is
     guarded against crashes and hangs like any other."""
 
-    def __init__(self, strategy: Strategy, miniature: Miniature, seed: int) -> None:
-        self._strategy, self._miniature, self._seed = strategy, miniature, seed
+    def __init__(self, strategy: Strategy, reduced: ReducedStudy, seed: int) -> None:
+        self._strategy, self._reduced, self._seed = strategy, reduced, seed
         self._scores: Floats | None = None
 
     def __call__(self, problem: Problem) -> Floats:
         if self._scores is None:
             try:
-                self._scores = self._strategy(self._miniature.problem(self._seed))
+                self._scores = self._strategy(self._reduced.problem(self._seed))
             except Declined:
                 raise
             except Exception as error:
@@ -43,20 +43,20 @@ class _OnTheTable:
         return np.repeat(self._scores, problem.trials, axis=0)
 
 
-def rehearse(
-    miniature: Miniature,
+def simulate(
+    reduced: ReducedStudy,
     strategies: Sequence[Strategy],
     trials: int | None,
     seed: int,
     progress: Progress | None,
     execution: ExecutionOptions,
-) -> Rehearsal:
+) -> Simulation:
     """Play the strategies on the table itself and in ``trials`` worlds."""
-    rows = min(int(miniature.counts.sum()), MOST_ROWS)
+    rows = min(int(reduced.counts.sum()), MOST_ROWS)
     trials = trials or int(np.clip(_ROWS_IN_ALL // rows, 50, 200))
-    scenario = Scenario("worlds that fit the table", miniature.worlds, grid={"samples": [rows]})
+    scenario = Scenario("worlds that fit the table", reduced.worlds, grid={"samples": [rows]})
     own = [
-        Strategy(s.label + _OWN, _OnTheTable(s, miniature, seed), batched=True) for s in strategies
+        Strategy(s.label + _OWN, _OnTheTable(s, reduced, seed), batched=True) for s in strategies
     ]
     results = run(
         scenario,
@@ -67,12 +67,12 @@ def rehearse(
         progress=progress,
         **execution,
     )
-    opinions = [_opinion(results, miniature, strategy.label) for strategy in strategies]
+    opinions = [_opinion(results, reduced, strategy.label) for strategy in strategies]
     opinions.sort(key=lambda opinion: (-(opinion.accuracy or 0), opinion.strategy))
-    return Rehearsal(tuple(opinions), trials, rows, tuple(v.name for v in miniature.variables))
+    return Simulation(tuple(opinions), trials, rows, tuple(v.name for v in reduced.variables))
 
 
-def _opinion(results: Results, miniature: Miniature, label: str) -> Opinion:
+def _opinion(results: Results, reduced: ReducedStudy, label: str) -> Opinion:
     standing = next(cell.standing for cell in results.cells if cell.strategy == label)
     accuracy, regret = (
         (standing.accuracy.value, standing.regret.value) if standing else (None, None)
@@ -87,5 +87,5 @@ def _opinion(results: Results, miniature: Miniature, label: str) -> Opinion:
         return replace(opinion, failed=True, problem=_FAILED + outcome.failures[0].message)
     shares = outcome.shares[outcome.failed.argmin()]
     return replace(
-        opinion, choices=tuple(miniature.actions[at].label for at in np.flatnonzero(shares))
+        opinion, choices=tuple(reduced.actions[at].label for at in np.flatnonzero(shares))
     )

@@ -23,7 +23,7 @@ _MOST_NUMBERS = 20
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     """What the user typed. The fields are the arguments of ``advise``; ``drawn`` has the names in
     the graph."""
 
@@ -51,7 +51,7 @@ class Study:
     table: DataTable
     weights: Floats
     target: str
-    goal: int
+    target_state: int
     levers: Mapping[str, tuple[int, ...]]
     before: tuple[str, ...]
     after: tuple[str, ...]
@@ -110,28 +110,28 @@ class Study:
     @cached_property
     def _rows(self) -> Rows:
         outcome = self.table[self.target]
-        return Rows.of(self.weights, outcome.codes == self.goal, -outcome.missing.astype(np.int8))
+        return Rows.of(
+            self.weights, outcome.codes == self.target_state, -outcome.missing.astype(np.int8)
+        )
 
 
-def pose(table: DataTable, question: Question) -> Study:
+def prepare_study(table: DataTable, request: Request) -> Study:
     """Check a question against a table, and settle the role of every column."""
-    target, goal = _target(table, question)
-    levers = [split_setting(table, text) for text in question.levers]
-    roles = _roles(table, question, target, [name for name, _ in levers])
-    drawn = [
-        table.names[at] for n in question.drawn if (at := position(n, table.names)) is not None
-    ]
+    target, wanted = _target(table, request)
+    levers = [split_setting(table, text) for text in request.levers]
+    roles = _roles(table, request, target, [name for name, _ in levers])
+    drawn = [table.names[at] for n in request.drawn if (at := position(n, table.names)) is not None]
     named = {*roles, *drawn}
     aside = {name: "ignored" for name, role in roles.items() if role == "--ignore"}
     free = [column for column in table.columns if column.name not in named]
-    marks = table[question.experiment] if question.experiment else find_experiment(table, free)
+    marks = table[request.experiment] if request.experiment else find_experiment(table, free)
     if marks is not None:
         marked = read_experiment(table, marks)
         table = replace(table, columns=tuple(marked if c is marks else c for c in table.columns))
         free = [column for column in free if column is not marks]
     aside |= {column.name: "identifier" for column in free if is_identifier(column)}
-    if question.count:
-        table, weights = _weigh(table, question, target, named, aside)
+    if request.count:
+        table, weights = _weigh(table, request, target, named, aside)
     else:
         doubtful = [c for c in free if c.name not in aside] + [table[target]] * (
             table[target].distinct > 2
@@ -149,11 +149,11 @@ def pose(table: DataTable, question: Question) -> Study:
     table = replace(table, columns=tuple(c for c in table.columns if c.name not in aside))
     before, after = (
         tuple(dict.fromkeys(table[n].name for n in names if position(n, table.names) is not None))
-        for names in (question.before, question.after)
+        for names in (request.before, request.after)
     )
     table = _checked(table, [target, *(name for name, _ in levers)], [*before, *drawn])
     table, weights = frequencies.merge_equal_rows(table, weights)
-    state = _goal(table[target], goal)
+    state = _target_state(table[target], wanted)
     unclassified = tuple(c.name for c in free if c.name in table.names)
     experiment = None if marks is None else table[marks.name]
     offered = _offered(table, levers)
@@ -168,7 +168,7 @@ def pose(table: DataTable, question: Question) -> Study:
         unclassified,
         aside,
         experiment,
-        question.numbers,
+        request.numbers,
     )
 
 
@@ -180,30 +180,30 @@ def split_setting(table: DataTable, text: str) -> tuple[str, str | None]:
     return table[text.partition("=")[0]].name, None
 
 
-def _target(table: DataTable, question: Question) -> tuple[str, str | None]:
+def _target(table: DataTable, request: Request) -> tuple[str, str | None]:
     """With a count for each outcome, the target is one of those columns, under a new name."""
-    if len(question.count) < 2:
-        return split_setting(table, question.target)
-    name, _, value = question.target.rpartition("=")
-    if position(value, question.count) is None or position(name, table.names) is not None:
+    if len(request.count) < 2:
+        return split_setting(table, request.target)
+    name, _, value = request.target.rpartition("=")
+    if position(value, request.count) is None or position(name, table.names) is not None:
         raise InputError(
             "with several --count columns, the target is one of them: "
-            f"write --target outcome={question.count[0]}"
+            f"write --target outcome={request.count[0]}"
         )
     return name.strip() or "outcome", value
 
 
-def _roles(table: DataTable, question: Question, target: str, levers: list[str]) -> dict[str, str]:
+def _roles(table: DataTable, request: Request, target: str, levers: list[str]) -> dict[str, str]:
     """The option that names each column. Only a lever may be named by a second, to order it."""
     if not levers:
         raise InputError("name at least one lever: the column that you could set")
     options = {
         "--lever": levers,
-        "--before": question.before,
-        "--after": question.after,
-        "--ignore": question.ignore,
-        "--count": question.count,
-        "--experiment": [question.experiment] if question.experiment else [],
+        "--before": request.before,
+        "--after": request.after,
+        "--ignore": request.ignore,
+        "--count": request.count,
+        "--experiment": [request.experiment] if request.experiment else [],
     }
     given: dict[str, list[str]] = {target: ["--target"]}
     for option, names in options.items():
@@ -231,16 +231,16 @@ def _checked(table: DataTable, chosen: Sequence[str], used: Sequence[str]) -> Da
 
 
 def _weigh(
-    table: DataTable, question: Question, target: str, named: set[str], aside: dict[str, str]
+    table: DataTable, request: Request, target: str, named: set[str], aside: dict[str, str]
 ) -> tuple[DataTable, Floats]:
     """The rows of a frequency table that stand for cases, and their counts."""
-    names = list(dict.fromkeys(table[name].name for name in question.count))
+    names = list(dict.fromkeys(table[name].name for name in request.count))
     counts = frequencies.read_counts(table, names)
     free = [c for c in table.columns if c.name not in named and c.name not in aside]
     aside |= {c.name: "follows from the counts" for c in free if frequencies.is_derived(c, counts)}
     columns = tuple(c for c in table.columns if c.name not in names and c.name not in aside)
     table = replace(table, columns=columns)
-    exempt = [name for name in table.names if position(name, question.labels) is not None]
+    exempt = [name for name in table.names if position(name, request.labels) is not None]
     totals, labels = find_subtotals(table, counts, exempt)
     notes = [f"Rows that only add up others are left out: {', '.join(labels)}."] if labels else []
     table = replace(table, notes=(*table.notes, *notes))
@@ -251,7 +251,7 @@ def _weigh(
     return table.take(weights > 0), weights[weights > 0]
 
 
-def _goal(outcome: Column, value: str | None) -> int:
+def _target_state(outcome: Column, value: str | None) -> int:
     if outcome.distinct < 2:
         found = f"is always {outcome.labels[0]}" if outcome.distinct else "has no values"
         raise InputError(f"the target {outcome.name} {found}, so no action can be seen to matter")

@@ -14,11 +14,11 @@ from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.portable import pickled
 from causaltourney.contracts.strategy import Strategy, Tag
 from causaltourney.errors import Declined
-from causaltourney.tournament.executors import Execution
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
 from causaltourney.tournament.lookup import StrategySource, listed, named_strategies
 from causaltourney.tournament.plan import Settings, sweep
-from causaltourney.tournament.supervisor import Crash, Seat
+from causaltourney.tournament.supervisor import Crash, Supervisor
 from causaltourney.tournament.turns import contained
 
 _BUDGET = 48
@@ -99,17 +99,17 @@ def check(
     examiner = pickled(_Examiner(entrants))
     limits = Execution(timeout=timeout).limits
     with (
-        contextlib.closing(Seat(examiner, limits)) as first,
-        contextlib.closing(Seat(examiner, limits)) as second,
+        contextlib.closing(Supervisor(examiner, limits)) as first,
+        contextlib.closing(Supervisor(examiner, limits)) as second,
     ):
         findings = [_examine(s.label, index, first, second) for index, s in enumerate(entrants)]
     return Checkup(tuple(finding for some in findings for finding in some))
 
 
-def _examine(label: str, index: int, first: Seat, second: Seat) -> list[Finding]:
-    def ask(seat: Seat, step: int) -> tuple[Verdict, Any]:
+def _examine(label: str, index: int, first: Supervisor, second: Supervisor) -> list[Finding]:
+    def ask(supervisor: Supervisor, step: int) -> tuple[Verdict, Any]:
         try:
-            answer: tuple[Verdict, Any] = seat.attempt([Job(0, step, 0, 0, (index,))])[0][0]
+            answer: tuple[Verdict, Any] = supervisor.attempt([Job(0, step, 0, 0, (index,))])[0][0]
         except Crash as crash:
             return Verdict.FAILED, f"it {crash.failure.message}"
         return answer

@@ -2,7 +2,7 @@
 
 import re
 
-from causaltourney.errors import InputError, TooLarge
+from causaltourney.errors import TooLarge, at
 from causaltourney.formats.graphs.builder import ARROW, Graph
 from causaltourney.formats.networks.recognition import COMMENTS
 
@@ -28,7 +28,5 @@ def parse_graph(text: str, source: str = "the graph") -> Graph:
         raise TooLarge(f"{source}: the text is longer than the limit of {MAX_BYTES // 1024} KB")
     text = _FENCE.sub("", text) + "\n"
     read = read_tetrad if _TETRAD.search(text) else read_dot if _DOT.match(text) else read_edge_list
-    try:
+    with at(source):
         return read(text)
-    except InputError as error:
-        raise type(error)(f"{source}: {error}") from None

@@ -8,7 +8,7 @@ from lark import Tree
 
 from causaltourney.contracts.parameters import TRUTH
 from causaltourney.errors import InputError, unknown
-from causaltourney.formats.graphs.builder import Builder
+from causaltourney.formats.graphs.builder import GraphBuilder
 from causaltourney.formats.networks.syntax import QUOTED, unquoted
 
 Attributes = Mapping[str, str | None]
@@ -52,7 +52,7 @@ def read_attributes(children: Iterable[Any]) -> dict[str, str | None]:
     return found
 
 
-def describe_node(builder: Builder, name: str, attributes: Attributes, line: int) -> None:
+def describe_node(builder: GraphBuilder, name: str, attributes: Attributes, line: int) -> None:
     """Note whether a node is latent, and its label."""
     for key, value in attributes.items():
         if key in (*_LATENT, "observed"):

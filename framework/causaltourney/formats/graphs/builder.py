@@ -31,7 +31,7 @@ class Graph:
     declared: bool = False
 
 
-class Builder:
+class GraphBuilder:
     """Collects nodes and edges, and refuses at once to go past a limit."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from causaltourney.formats.graphs.attributes import (
     read_attributes,
     text_of,
 )
-from causaltourney.formats.graphs.builder import ARROW, Builder, Graph
+from causaltourney.formats.graphs.builder import ARROW, Graph, GraphBuilder
 from causaltourney.formats.networks.syntax import parse
 
 MAX_DEPTH = 50
@@ -46,20 +46,20 @@ _DEFAULTS = ("graph", "node", "edge")
 
 
 @dataclass
-class _Scope:
+class _Subgraph:
     """A graph or subgraph: the defaults in force in it, its nodes, and its named subgraphs."""
 
     defaults: dict[str, ChainMap[str, str | None]]
     depth: int = 0
     nodes: dict[str, None] = field(default_factory=dict)
-    named: dict[str, "_Scope"] = field(default_factory=dict)
+    named: dict[str, "_Subgraph"] = field(default_factory=dict)
 
-    def inner(self, name: str | None) -> "_Scope":
+    def inner(self, name: str | None) -> "_Subgraph":
         """A new subgraph, or the one that already has that name."""
         if self.depth == MAX_DEPTH:
             raise TooLarge(f"braces are nested deeper than the limit of {MAX_DEPTH}")
         defaults = {kind: outer.new_child() for kind, outer in self.defaults.items()}
-        scope = _Scope(defaults, self.depth + 1)
+        scope = _Subgraph(defaults, self.depth + 1)
         return scope if name is None else self.named.setdefault(name, scope)
 
 
@@ -71,27 +71,27 @@ def read_dot(text: str) -> Graph:
         raise InputError(
             f"line {kind.line}: an arrow in a {kind} may hide a common cause; give a dag instead"
         )
-    reader = _Reader(dagitty="graph" not in kind.lower(), strict=strict is not None)
-    reader.read(body, _Scope({kind: ChainMap() for kind in _DEFAULTS}))
+    reader = _DotReader(dagitty="graph" not in kind.lower(), strict=strict is not None)
+    reader.read(body, _Subgraph({kind: ChainMap() for kind in _DEFAULTS}))
     flag = "latent" if reader.dagitty else "latent=true"
     return reader.builder.build(f'add "{{}}" [{flag}]')
 
 
-class _Reader:
+class _DotReader:
     """Walks the statements in order, as defaults hold only for what follows them."""
 
     def __init__(self, dagitty: bool, strict: bool) -> None:
-        self.builder, self.dagitty = Builder(), dagitty
+        self.builder, self.dagitty = GraphBuilder(), dagitty
         self._strict = strict
         self._earlier: dict[tuple[str, str], attributes.Attributes] = {}
 
-    def read(self, body: Tree[Any], scope: _Scope) -> None:
+    def read(self, body: Tree[Any], scope: _Subgraph) -> None:
         """Add the nodes and edges between two braces."""
         for statement in body.children:
             if statement.data == "chain":
                 self._chain(statement.children, scope)
 
-    def _chain(self, children: Sequence[Any], scope: _Scope) -> None:
+    def _chain(self, children: Sequence[Any], scope: _Subgraph) -> None:
         own = read_attributes(children)
         described = children[-1].data == "attributes"
         parts = children[:-1] if described else children
@@ -117,7 +117,7 @@ class _Reader:
                 marks = edge_marks(operator, settings, operator.line)
                 self.builder.edge(pair[0], marks, pair[1], operator.line, replace=again)
 
-    def _side(self, side: Tree[Any], scope: _Scope) -> dict[str, None]:
+    def _side(self, side: Tree[Any], scope: _Subgraph) -> dict[str, None]:
         """The nodes on one side of an edge. A subgraph may gain more before the statement ends."""
         if side.data == "nodes":
             names = dict.fromkeys(self._node(node.children, scope) for node in side.children)
@@ -129,7 +129,7 @@ class _Reader:
         scope.nodes |= names
         return names
 
-    def _node(self, tokens: Sequence[Any], scope: _Scope) -> str:
+    def _node(self, tokens: Sequence[Any], scope: _Subgraph) -> str:
         word, *port = tokens
         if port and self.dagitty:
             raise InputError(f"line {word.line}: put a name with a colon in double quotes")

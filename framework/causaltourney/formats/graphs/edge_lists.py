@@ -13,7 +13,7 @@ from causaltourney.formats.graphs.attributes import (
     read_attributes,
     text_of,
 )
-from causaltourney.formats.graphs.builder import ARROW, Builder, Graph
+from causaltourney.formats.graphs.builder import ARROW, Graph, GraphBuilder
 from causaltourney.formats.networks.syntax import parse
 
 # Edges without a direction are matched too, so that they are refused and never part of a name.
@@ -40,7 +40,7 @@ _HINT = "join names by ->, <- or <->, and put a name with other signs in double 
 
 def read_edge_list(text: str) -> Graph:
     """Statements are parted by line ends or semicolons, and names beside an arrow by commas."""
-    builder = Builder()
+    builder = GraphBuilder()
     alone: list[Any] = []
     for chain in parse(_GRAMMAR, text, "in a list of edges", _HINT):
         parts: list[Any] = chain.children
@@ -64,7 +64,7 @@ def read_edge_list(text: str) -> Graph:
     return graph
 
 
-def _node(builder: Builder, parts: list[Any]) -> str:
+def _node(builder: GraphBuilder, parts: list[Any]) -> str:
     """A name here is a column's own, so a label can only be an edge's."""
     name = builder.node(text_of(parts[0]), parts[0].line)
     own = {key: value for key, value in read_attributes(parts).items() if key != "label"}

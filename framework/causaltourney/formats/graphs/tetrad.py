@@ -3,7 +3,7 @@
 from typing import Any
 
 from causaltourney.errors import InputError, unknown
-from causaltourney.formats.graphs.builder import Builder, Graph
+from causaltourney.formats.graphs.builder import Graph, GraphBuilder
 from causaltourney.formats.networks.syntax import parse
 from causaltourney.formats.tables.spelling import tidy
 
@@ -29,7 +29,7 @@ _HINT = "expected Graph Nodes: and A;B, then Graph Edges: and lines such as 1. A
 
 def read_tetrad(text: str) -> Graph:
     """The list of nodes has the latent ones in parentheses. A log may come before it."""
-    builder = Builder()
+    builder = GraphBuilder()
     blocks: list[Any] = parse(_GRAMMAR, text, "Tetrad", _HINT)
     for token in blocks[0].children:
         word = token.strip()
@@ -49,7 +49,7 @@ def read_tetrad(text: str) -> Graph:
     return builder.build("write it as ({}) under Graph Nodes", declared=True)
 
 
-def _listed(builder: Builder, name: str, line: int) -> str:
+def _listed(builder: GraphBuilder, name: str, line: int) -> str:
     if name not in builder.lines:
         raise InputError(f"line {line}: {unknown('node', name[:80], builder.lines)}")
     return name

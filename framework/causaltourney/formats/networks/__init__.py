@@ -6,15 +6,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from causaltourney.errors import InputError
-from causaltourney.formats.networks.recognition import Format, check_supported, recognise
+from causaltourney.errors import InputError, at
+from causaltourney.formats.networks.recognition import NetworkFormat, check_supported, recognise
 from causaltourney.formats.text import MAX_BYTES, read_bytes, read_text
 from causaltourney.formats.writing import write_new
 from causaltourney.model.network import Network
 
 SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".xml", ".net", ".xdsl", ".neta", ".gz")
 """The endings that mark a name as a network file's, whatever the file holds."""
-_FALLBACKS = {".bif": Format.BIF, ".net": Format.NET, ".neta": Format.NETICA}
+_FALLBACKS = {".bif": NetworkFormat.BIF, ".net": NetworkFormat.NET, ".neta": NetworkFormat.NETICA}
 """The format of a file whose start tells none. Netica's own files are binary."""
 _DECLARED_ENCODING = re.compile(
     rb"""\s*<\?xml\s[^>]*?\bencoding\s*=\s*["'](?!utf|(?:us-)?ascii)([\w.-]{1,40})""", re.I
@@ -35,10 +35,8 @@ def read_network(path: str | os.PathLike[str]) -> Network:
     """The discrete network in a file, as a batch of one world. The content decides the format."""
     suffix = Path(path).suffix.lower()
     text = "" if suffix == ".neta" else _read_text(path)
-    try:
+    with at(path):
         return _parse(text, recognise(text) or _FALLBACKS.get(suffix))
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
 
 
 def write_bif(network: Network, path: str | os.PathLike[str]) -> None:
@@ -63,9 +61,9 @@ def _read_text(path: str | os.PathLike[str]) -> str:
     return read_text(path, encoding=encoding)
 
 
-def _parse(text: str, found: Format | None) -> Network:
+def _parse(text: str, found: NetworkFormat | None) -> Network:
     check_supported(found)
-    if found is Format.XML:
+    if found is NetworkFormat.XML:
         from causaltourney.formats.networks import markup, xdsl, xmlbif
 
         xmlbif.check_not_old(text)
@@ -74,11 +72,11 @@ def _parse(text: str, found: Format | None) -> Network:
         if root.tag not in readers:
             raise InputError(f"XML that starts with <{root.tag}> is neither XMLBIF nor XDSL")
         return readers[root.tag](root)
-    if found is Format.NET:
+    if found is NetworkFormat.NET:
         from causaltourney.formats.networks.hugin import read_hugin
 
         return read_hugin(text)
-    if found is Format.BIF:
+    if found is NetworkFormat.BIF:
         from causaltourney.formats.networks.bif import read_bif
 
         return read_bif(text)

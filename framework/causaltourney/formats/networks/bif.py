@@ -10,11 +10,11 @@ from lark import Token, Tree
 
 from causaltourney.errors import InputError
 from causaltourney.formats.networks.builder import (
-    Builder,
     Family,
+    NetworkBuilder,
+    at_variable,
     check_count,
     numbers,
-    place,
     unsupported,
 )
 from causaltourney.formats.networks.syntax import QUOTED, parse, spaced, without_comments, words
@@ -52,7 +52,7 @@ def read_bif(text: str) -> Network:
     """The network in the text of a BIF file."""
     if "//" in text or "/*" in text:
         text = without_comments(text, _COMMENT, rf"{QUOTED}|\b{_PROPERTY}|{_UNCLOSED_COMMENT}")
-    builder, blocks = Builder(), parse(_GRAMMAR, text, "BIF")
+    builder, blocks = NetworkBuilder(), parse(_GRAMMAR, text, "BIF")
     for block in blocks:
         if block.data == "variable":
             _declare(builder, block)
@@ -74,11 +74,11 @@ def _statements(block: Tree[Any]) -> dict[str, list[str]]:
     return found
 
 
-def _declare(builder: Builder, block: Tree[Any]) -> None:
+def _declare(builder: NetworkBuilder, block: Tree[Any]) -> None:
     head, statements = block.children[0], _statements(block)
     assert isinstance(head, Token)
     name = spaced(head)
-    with place(name, head.line):
+    with at_variable(name, head.line):
         if statements["OTHER_TYPE"]:
             raise unsupported(re.findall(r"\w+", statements["OTHER_TYPE"][0])[1])
         check_count("type statements", len(statements["DISCRETE"]), 1)
@@ -89,18 +89,18 @@ def _declare(builder: Builder, block: Tree[Any]) -> None:
     builder.declare(name, states, head.line, hidden=["hidden"] in properties)
 
 
-def _members(builder: Builder, head: Token) -> list[str]:
+def _members(builder: NetworkBuilder, head: Token) -> list[str]:
     """The child and the parents in ``( child | parents )``. JavaBayes leaves out the bar."""
     inside = re.fullmatch(rf'\(((?:{QUOTED}|[^"|]++)*+)(?:\|([\s\S]*))?', head.rstrip()[:-1])
     if inside and head.rstrip().endswith(")"):
-        with place(inside[1].strip(), head.line):
+        with at_variable(inside[1].strip(), head.line):
             first, parents = (_variables(builder, part or "") for part in inside.groups())
         if len(first) == 1 or (first and inside[2] is None):
             return first + parents
     raise InputError(f"line {head.line}: expected ( CHILD | PARENTS ), got {head.strip()[:60]!r}")
 
 
-def _variables(builder: Builder, text: str) -> list[str]:
+def _variables(builder: NetworkBuilder, text: str) -> list[str]:
     """The variables in a list. What stands between commas is one, if it is declared as one."""
     parts = [" ".join(part.split()) for part in text.split(",")]
     if '"' in text:

@@ -1,15 +1,15 @@
 """From what a file declares to a checked network. Every format's tables are laid out here."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from causaltourney.arrays import Floats, Ints
-from causaltourney.errors import InputError, TooLarge, unknown
+from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.model.mechanisms import Mechanism, Shape, Table
 from causaltourney.model.network import MAX_VARIABLES, Network, Node, check_distinct
 from causaltourney.model.variables import MAX_STATES, Variable
@@ -80,7 +80,7 @@ class _Definition:
     tabular: bool
 
 
-class Builder:
+class NetworkBuilder:
     """Collects variables and their distributions, in any order."""
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ class Builder:
             raise InputError(f"{f'line {line}: ' if line else ''}a variable has no name")
         if len(self._variables) == MAX_VARIABLES:
             raise TooLarge(f"more variables than the limit of {MAX_VARIABLES:,}")
-        with place(name, line):
+        with at_variable(name, line):
             if name in self._variables:
                 raise InputError("it is declared twice")
             if not states or not all(states):
@@ -146,7 +146,7 @@ class Builder:
         tabular: bool = True,
     ) -> None:
         """Add a variable's distribution. ``tabular`` says whether it needs a full table."""
-        with place(name, line):
+        with at_variable(name, line):
             if name in self._definitions:
                 raise InputError("its probabilities are given twice")
         self._definitions[name] = _Definition(tuple(parents), recipe, line, tabular)
@@ -161,7 +161,7 @@ class Builder:
             if name not in families:
                 raise InputError(f"variable {name}: it has no probabilities")
             definition = self._definitions[name]
-            with place(name, definition.line):
+            with at_variable(name, definition.line):
                 mechanism = definition.recipe(families[name])
             hidden = name in self._hidden
             nodes.append(Node(name, mechanism, definition.parents, variable.states, hidden))
@@ -169,7 +169,7 @@ class Builder:
 
     def _family(self, name: str) -> Family:
         definition = self._definitions[name]
-        with place(name, definition.line):
+        with at_variable(name, definition.line):
             if name not in self._variables:
                 raise InputError("it has probabilities but is not declared")
             for parent in definition.parents:
@@ -187,14 +187,10 @@ class Builder:
         return family
 
 
-@contextmanager
-def place(name: str, line: int | None = None) -> Iterator[None]:
+def at_variable(name: str, line: int | None = None) -> AbstractContextManager[None]:
     """Put the line and the variable in front of any error's message."""
-    try:
-        yield
-    except InputError as error:
-        prefix = f"line {line}: " if line else ""
-        raise type(error)(f"{prefix}variable {name[:80]}: {error}") from None
+    variable = f"variable {name[:80]}"
+    return at(f"line {line}: {variable}" if line else variable)
 
 
 def unsupported(kind: str) -> InputError:

@@ -8,11 +8,11 @@ from typing import Any
 
 from causaltourney.errors import InputError
 from causaltourney.formats.networks.builder import (
-    Builder,
     Family,
+    NetworkBuilder,
+    at_variable,
     interval_names,
     numbers,
-    place,
     unsupported,
 )
 from causaltourney.formats.networks.syntax import parse, spaced, without_comments, words
@@ -49,13 +49,13 @@ def read_hugin(text: str) -> Network:
     for block in parse(_GRAMMAR, without_comments(text, "%.*"), "NET"):
         blocks[block.data].append(block.children)
     for kind, name in blocks["foreign"]:
-        with place(spaced(name), kind.line):
+        with at_variable(spaced(name), kind.line):
             raise unsupported(kind.removeprefix("discrete").split()[0])
     for (title,) in blocks["title"][1:]:
         raise InputError(f"line {title.line}: a second class; only one network in a file is read")
-    builder = Builder()
+    builder = NetworkBuilder()
     for kind, name, *attributes in blocks["node"]:
-        with place(spaced(name), kind.line):
+        with at_variable(spaced(name), kind.line):
             states = _states(_attributes(attributes))
         builder.declare(spaced(name), states, kind.line)
     for head, *attributes in blocks["potential"]:
@@ -63,7 +63,7 @@ def read_hugin(text: str) -> Network:
         child = " ".join(words(before))
         if len(words(before)) != 1 and not builder.declares(child):
             raise InputError(f"line {head.line}: a potential needs exactly one child")
-        with place(child, head.line):
+        with at_variable(child, head.line):
             parents = builder.names(words(after))
         builder.define(child, parents, partial(_table, attributes), head.line)
     return builder.build()

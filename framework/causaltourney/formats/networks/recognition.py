@@ -11,7 +11,7 @@ COMMENTS = r"(?:\s++|(?://|%|#).*+|/\*[\s\S]*?\*/)*+"
 _OPENING = rf'\b(?:"[^"\n]*+"|[^{{}};<>"←→↔\n])*+{COMMENTS}\{{'
 
 
-class Format(Enum):
+class NetworkFormat(Enum):
     """Each value matches the start of a file, after any comments. The first match wins."""
 
     XML = r"<[?!A-Za-z]"
@@ -24,19 +24,19 @@ class Format(Enum):
 
 
 _UNSUPPORTED = {
-    Format.NETICA: "Netica files",
-    Format.DSC: "DSC files",
-    Format.DSL: "GeNIe's old DSL files",
-    Format.UAI: "UAI files",
+    NetworkFormat.NETICA: "Netica files",
+    NetworkFormat.DSC: "DSC files",
+    NetworkFormat.DSL: "GeNIe's old DSL files",
+    NetworkFormat.UAI: "UAI files",
 }
 
 
-def recognise(text: str) -> Format | None:
+def recognise(text: str) -> NetworkFormat | None:
     """The format that a text is in, whether or not it is supported."""
-    return next((one for one in Format if re.match(COMMENTS + one.value, text)), None)
+    return next((one for one in NetworkFormat if re.match(COMMENTS + one.value, text)), None)
 
 
-def check_supported(found: Format | None) -> None:
+def check_supported(found: NetworkFormat | None) -> None:
     """Refuse a format that is recognised but not read."""
     if found in _UNSUPPORTED:
         raise InputError(

@@ -9,12 +9,12 @@ import numpy as np
 
 from causaltourney.errors import InputError
 from causaltourney.formats.networks.builder import (
-    Builder,
     Family,
+    NetworkBuilder,
+    at_variable,
     check_count,
     interval_names,
     numbers,
-    place,
     state_indices,
     unsupported,
 )
@@ -30,12 +30,12 @@ _LAST_KNOWN_AGRUM = (3, 3, 1)
 def read_xdsl(root: Element) -> Network:
     """The network under a ``<smile>`` element."""
     recipes = {"cpt": _table, "deterministic": _deterministic, "noisymax": _noisy_max}
-    builder, writer = Builder(), root.find("extensions/genie[@app]")
+    builder, writer = NetworkBuilder(), root.find("extensions/genie[@app]")
     app = "" if writer is None else writer.attrib["app"]
     nodes = only(root, "nodes")
     for node in nodes:
         name = node.get("id", "")
-        with place(name):
+        with at_variable(name):
             if node.tag not in recipes:
                 raise unsupported(_KINDS.get(node.tag, node.tag))
             if "dynamic" in node.attrib:
@@ -44,7 +44,7 @@ def read_xdsl(root: Element) -> Network:
         builder.declare(name, states)
     for node in nodes:
         name = node.attrib["id"]
-        with place(name):
+        with at_variable(name):
             listed = [word for at in node.findall("parents") for word in content(at).split()]
             parents = _slowest_first(builder.names(listed), app)
         recipe = partial(recipes[node.tag], node)

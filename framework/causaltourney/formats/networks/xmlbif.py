@@ -4,7 +4,13 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from causaltourney.errors import InputError
-from causaltourney.formats.networks.builder import Builder, Family, numbers, place, unsupported
+from causaltourney.formats.networks.builder import (
+    Family,
+    NetworkBuilder,
+    at_variable,
+    numbers,
+    unsupported,
+)
 from causaltourney.formats.networks.markup import content, only
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network
@@ -21,10 +27,10 @@ def read_xmlbif(root: Element) -> Network:
     version = root.get("VERSION", "0.3").strip()
     if version != "0.3":
         raise _unsupported_version(version)
-    builder, network = Builder(), only(root, "NETWORK")
+    builder, network = NetworkBuilder(), only(root, "NETWORK")
     for variable in network.findall("VARIABLE"):
         name, kind = content(only(variable, "NAME")), variable.get("TYPE", "nature").lower()
-        with place(name):
+        with at_variable(name):
             if kind not in ("nature", "chance", "discrete"):
                 raise unsupported(kind)
             states = [content(outcome) for outcome in variable.findall("OUTCOME")]

@@ -41,7 +41,7 @@ class TableOptions:
 
 
 @dataclass(eq=False)
-class Grid:
+class RawTable:
     """The ``columns`` below a header, as text or numbers, and each row's number in the ``source``.
     A file that is ``written`` for people may hold more than data."""
 

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from causaltourney.arrays import Bools, Floats
 from causaltourney.formats.tables import spelling
-from causaltourney.formats.tables.cells import Grid, to_numpy
+from causaltourney.formats.tables.cells import RawTable, to_numpy
 from causaltourney.formats.tables.numbers import measurements, read_numbers
 from causaltourney.formats.tables.spelling import BLANK_WORDS, CODE, GAPS, fold, read_number, tidy
 from causaltourney.formats.tables.table import MISSING, Column, Doubt, code_type
@@ -19,23 +19,23 @@ _INITIALS = {word[0]: truth for word, truth in _TRUTHS.items()}
 _MISSING, _LABEL = "missing (--missing {text})", "a label of its own (--labels {name})"
 
 
-def read_column(grid: Grid, at: int) -> Column:
-    """One column of a grid."""
-    name, options = grid.names[at], grid.options
-    if name in options.labels or (numbers := measurements(grid, name, grid.columns[at])) is None:
-        return _Reader(grid, at).column()
+def read_column(raw: RawTable, at: int) -> Column:
+    """One column of a raw table."""
+    name, options = raw.names[at], raw.options
+    if name in options.labels or (numbers := measurements(raw, name, raw.columns[at])) is None:
+        return _ColumnReader(raw, at).column()
     for text in options.missing:
         numbers[numbers == read_number(fold(text)).get(options.decimal or ".")] = np.nan
     few = len(np.unique(numbers[:: 1 + len(numbers) // 4096])) <= 256
     return Column(name, numbers).encoded if few else Column(name, numbers)
 
 
-class _Reader:
+class _ColumnReader:
     """Reads a column by its distinct texts. Texts with the same key are one label; "" is none."""
 
-    def __init__(self, grid: Grid, at: int) -> None:
-        self._grid, self._at, self._name, self._options = grid, at, grid.names[at], grid.options
-        found = pc.dictionary_encode(grid.columns[at].cast(pa.string()), "encode").chunks
+    def __init__(self, raw: RawTable, at: int) -> None:
+        self._grid, self._at, self._name, self._options = raw, at, raw.names[at], raw.options
+        found = pc.dictionary_encode(raw.columns[at].cast(pa.string()), "encode").chunks
         self._texts: list[str] = [text or "" for text in found[-1].dictionary.to_pylist()]
         self._codes = to_numpy(pa.chunked_array([block.indices for block in found]), np.int32)
         self._uses = np.bincount(self._codes)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from causaltourney.errors import InputError
-from causaltourney.formats.tables.cells import Grid, check_width
+from causaltourney.formats.tables.cells import RawTable, check_width
 from causaltourney.formats.tables.layout import HEAD, check_header, find_header
 from causaltourney.formats.tables.spelling import tidy
 
@@ -21,7 +21,7 @@ _OTHER = re.compile(rb"[;|]|\D,|,\D")
 _REMARK = re.compile(r"#\D|```")
 
 
-def read_delimited(source: str, text: bytes, skip: Sequence[str]) -> Grid:
+def read_delimited(source: str, text: bytes, skip: Sequence[str]) -> RawTable:
     """The cells of UTF-8 with any common separator. Misfits with a cell in ``skip`` are let by."""
     if not text or text.isspace():
         raise InputError("the file is empty")
@@ -40,28 +40,28 @@ def read_delimited(source: str, text: bytes, skip: Sequence[str]) -> Grid:
     numbers = np.arange(1, len(table) + len(misfits) + 1)
     numbers = np.delete(numbers, [m.number - 1 for m in misfits]) if misfits else numbers
     above = int(np.searchsorted(numbers, index + 1, side="right"))
-    grid = Grid(source, names, table.slice(above).columns, numbers[above:], notes, separator)
+    raw = RawTable(source, names, table.slice(above).columns, numbers[above:], notes, separator)
     last = (table.columns[-1][-1].as_py() or "").replace("\r", "\n")
     if "\n" in last and not text[-99:].rstrip().endswith(b'"'):
         raise InputError(f"the quote before {last.splitlines()[0]!r:.40} is never closed")
     misfits = [m for m in misfits if m.number > index + 1 and m.text.strip(f'{_SEPARATORS}"')]
     for misfit in misfits:
-        _check_misfit(grid, misfit, skip)
+        _check_misfit(raw, misfit, skip)
     if misfits:
         notes.append(f"Lines such as {misfits[0].text!r:.40} are left out: {len(misfits):,}.")
-    return grid
+    return raw
 
 
-def _check_misfit(grid: Grid, line: Any, skip: Sequence[str]) -> None:
+def _check_misfit(raw: RawTable, line: Any, skip: Sequence[str]) -> None:
     """Refuse a line that does not fit the header, unless it is a comment or a footnote."""
-    below = (c[int(np.searchsorted(grid.rows, line.number)) :][:HEAD] for c in grid.columns)
+    below = (c[int(np.searchsorted(raw.rows, line.number)) :][:HEAD] for c in raw.columns)
     lone = line.actual_columns == 1 and len(line.text.splitlines()) == 1
     if _REMARK.match(line.text) or (lone and not any(any(c.to_pylist()) for c in below)):
         return
-    if not set(skip) & set(map(tidy, _rows(line.text.encode(), grid.separator)[0])):
+    if not set(skip) & set(map(tidy, _rows(line.text.encode(), raw.separator)[0])):
         raise InputError(
             f"row {line.number:,} ({line.text.strip()!r:.70}) has {line.actual_columns} cells, but "
-            f"the table has {len(grid.names)}; correct it, or give one of its cells to --skip"
+            f"the table has {len(raw.names)}; correct it, or give one of its cells to --skip"
         )
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from causaltourney.errors import InputError
-from causaltourney.formats.tables.cells import Grid
+from causaltourney.formats.tables.cells import RawTable
 from causaltourney.formats.tables.spelling import write_cell
 
 
-def read_frame(source: str, frame: Any) -> Grid:
+def read_frame(source: str, frame: Any) -> RawTable:
     """The cells of a pandas, Polars or Arrow frame, or of a mapping from names to columns."""
     if hasattr(frame, "items"):
         names = [str(name) for name, _ in frame.items()]
@@ -27,10 +27,10 @@ def read_frame(source: str, frame: Any) -> Grid:
         raise InputError("there are no columns of numbers or labels")
     notes = [f"Columns of lists or records are left out: {', '.join(nested)}."] if nested else []
     rows = np.arange(len(table)) + 1
-    return Grid(source, table.column_names, table.columns, rows, notes, written=False)
+    return RawTable(source, table.column_names, table.columns, rows, notes, written=False)
 
 
-def read_labelled(source: str, content: bytes, spss: bool, encoding: str | None) -> Grid:
+def read_labelled(source: str, content: bytes, spss: bool, encoding: str | None) -> RawTable:
     """The cells of a Stata or SPSS file, with value labels in place of their codes."""
     try:
         import pyreadstat

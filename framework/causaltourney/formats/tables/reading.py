@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import delimited, frames, sheets
-from causaltourney.formats.tables.cells import Grid, TableOptions, check_width
+from causaltourney.formats.tables.cells import RawTable, TableOptions, check_width
 from causaltourney.formats.tables.columns import read_column
 from causaltourney.formats.tables.rows import drop_rows
 from causaltourney.formats.tables.spelling import tidy
@@ -36,15 +36,15 @@ def read_table(source: TableSource, *, wanted: Sequence[str] = (), **options: An
     is_path, how = isinstance(source, str | os.PathLike), TableOptions(**options)
     name = os.fspath(source) if is_path else "the data"
     try:
-        grid = _read_file(name, wanted, how) if is_path else frames.read_frame(name, source)
-        return _table(grid, how)
-    except InputError as error:
+        raw = _read_file(name, wanted, how) if is_path else frames.read_frame(name, source)
+        return _table(raw, how)
+    except InputError as error:  # Unlike `at`, as an error about a cell has the name already.
         raise type(error)(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise InputError(f"{name}: cannot be read: {str(error).splitlines()[0]:.200}") from None
 
 
-def _read_file(path: str, wanted: Sequence[str], options: TableOptions) -> Grid:
+def _read_file(path: str, wanted: Sequence[str], options: TableOptions) -> RawTable:
     content = read_bytes(path, MAX_BYTES)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return sheets.read_sheet(path, io.BytesIO(content), options.sheet, wanted)
@@ -58,16 +58,16 @@ def _read_file(path: str, wanted: Sequence[str], options: TableOptions) -> Grid:
     if labelled := _STATA_OR_SPSS.match(content):
         return frames.read_labelled(path, content, bool(labelled[1]), options.encoding)
     content, guess = as_utf8(content, options.encoding, WORLDWIDE)
-    grid = delimited.read_delimited(path, content, options.skip)
+    raw = delimited.read_delimited(path, content, options.skip)
     if guess:
-        grid.notes.insert(0, f"The encoding was guessed to be {guess}; --encoding names another.")
-    return grid
+        raw.notes.insert(0, f"The encoding was guessed to be {guess}; --encoding names another.")
+    return raw
 
 
-def _table(grid: Grid, options: TableOptions) -> DataTable:
-    check_width(len(grid.names))
-    header, grid.options = [tidy(name) for name in grid.names], options
-    names = grid.names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+def _table(raw: RawTable, options: TableOptions) -> DataTable:
+    check_width(len(raw.names))
+    header, raw.options = [tidy(name) for name in raw.names], options
+    names = raw.names = [name or f"column {at + 1}" for at, name in enumerate(header)]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}; give each its own name")
@@ -75,11 +75,11 @@ def _table(grid: Grid, options: TableOptions) -> DataTable:
     options.numbers = [find("column", name, names) for name in options.numbers]
     for name in set(options.labels) & set(options.numbers):
         raise InputError(f"{name} cannot be given to both --labels and --numbers")
-    odd, columns = drop_rows(grid, header), []
+    odd, columns = drop_rows(raw, header), []
     for at, name in enumerate(header):
-        column = read_column(grid, at)
+        column = read_column(raw, at)
         if odd.any() and (rows := odd & ~column.missing).any():
-            column = replace(column, doubts=(grid.doubt(at, rows, _ODD_ROW), *column.doubts))
+            column = replace(column, doubts=(raw.doubt(at, rows, _ODD_ROW), *column.doubts))
         if name or not column.missing.all():
             columns.append(column)
-    return DataTable(grid.source, tuple(columns), tuple(dict.fromkeys(grid.notes)))
+    return DataTable(raw.source, tuple(columns), tuple(dict.fromkeys(raw.notes)))

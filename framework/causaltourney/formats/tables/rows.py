@@ -9,7 +9,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools
 from causaltourney.errors import InputError
-from causaltourney.formats.tables.cells import Grid, filtered, matches
+from causaltourney.formats.tables.cells import RawTable, filtered, matches
 from causaltourney.formats.tables.columns import read_column
 from causaltourney.formats.tables.spelling import BLANK_WORDS, BLANKS, fold, read_number, tidy
 
@@ -17,36 +17,36 @@ _SAMPLE, _EDGE = 100, 20  # The rows at each end that are looked at, and those t
 _UNPROVEN = "is like no other"
 
 
-def drop_rows(grid: Grid, header: Sequence[str]) -> Bools:
+def drop_rows(raw: RawTable, header: Sequence[str]) -> Bools:
     """Drop the rows that are no data, by the user's word or by proof in a written file. Of the
     rest, mark those at either end that share no value with the others."""
     dropped = {
-        f"Rows with {text!r}": np.any([matches(cells, text) for cells in grid.columns], axis=0)
-        for text in grid.options.skip
+        f"Rows with {text!r}": np.any([matches(cells, text) for cells in raw.columns], axis=0)
+        for text in raw.options.skip
     }
-    if grid.written:
-        dropped |= {"": _equal(grid, [""] * len(header)), "Repeated headers": _equal(grid, header)}
-    grid.notes += [f"{k} are left out: {v.sum():,}." for k, v in dropped.items() if k and v.any()]
-    _keep(grid, ~np.any([np.zeros(len(grid.rows), dtype=bool), *dropped.values()], axis=0))
-    if not (size := len(grid.rows)):
+    if raw.written:
+        dropped |= {"": _equal(raw, [""] * len(header)), "Repeated headers": _equal(raw, header)}
+    raw.notes += [f"{k} are left out: {v.sum():,}." for k, v in dropped.items() if k and v.any()]
+    _keep(raw, ~np.any([np.zeros(len(raw.rows), dtype=bool), *dropped.values()], axis=0))
+    if not (size := len(raw.rows)):
         raise InputError("there are no rows below the header")
-    ends = (_texts(c[:_SAMPLE]) + _texts(c[max(size - _SAMPLE, _SAMPLE) :]) for c in grid.columns)
+    ends = (_texts(c[:_SAMPLE]) + _texts(c[max(size - _SAMPLE, _SAMPLE) :]) for c in raw.columns)
     samples = [Counter(k for k in map(fold, e) if k not in BLANKS | BLANK_WORDS) for e in ends]
     kept, odd = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
     for edge in (range(size), range(size)[::-1]):
         for row in edge[: min(_EDGE, size // 2)]:
-            cells = [_texts(column[row : row + 1])[0] for column in grid.columns]
-            if (verdict := _verdict(grid, row, cells, samples)) is None:
+            cells = [_texts(column[row : row + 1])[0] for column in raw.columns]
+            if (oddity := _oddity(raw, row, cells, samples)) is None:
                 break
-            odd[row], kept[row] = True, verdict == _UNPROVEN or not grid.written
+            odd[row], kept[row] = True, oddity == _UNPROVEN or not raw.written
             if not kept[row]:
                 text = next(filter(None, cells))
-                grid.notes.append(f"Row {grid.rows[row]:,} ({text!r:.40}) {verdict}: left out.")
-    _keep(grid, kept)
+                raw.notes.append(f"Row {raw.rows[row]:,} ({text!r:.40}) {oddity}: left out.")
+    _keep(raw, kept)
     return odd[kept]
 
 
-def _verdict(grid: Grid, row: int, cells: list[str], samples: list[Counter[str]]) -> str | None:
+def _oddity(raw: RawTable, row: int, cells: list[str], samples: list[Counter[str]]) -> str | None:
     """What sets a row apart from the data, if anything. ``samples`` count some of each column."""
     filled = [at for at, cell in enumerate(cells) if fold(cell) in samples[at]]
     if not filled or any(samples[at][fold(cells[at])] > 1 for at in filled):
@@ -58,28 +58,28 @@ def _verdict(grid: Grid, row: int, cells: list[str], samples: list[Counter[str]]
     gaps = any(samples[at] and not cell for at, cell in enumerate(cells))
     if not (misplaced or novel or gaps):
         return None
-    if any(matches(grid.columns[at], cells[at]).sum() > 1 for at in filled):
+    if any(matches(raw.columns[at], cells[at]).sum() > 1 for at in filled):
         return None
-    sums = (c.numbers for at in numbers if (c := read_column(grid, at)).numeric)
+    sums = (c.numbers for at in numbers if (c := read_column(raw, at)).numeric)
     if any(isclose(2 * terms[row], np.nansum(terms), rel_tol=1e-5) for terms in sums):
         return "adds up the others"
     if not numbers and len(misplaced) >= min(2, len(filled)):
         return "has words in place of numbers"
     if not numbers and cells.count("") == len(cells) - 1 > 0:
         return "is a lone remark"
-    vouched = any(grid.names[at] in grid.options.labels for at in filled)
+    vouched = any(raw.names[at] in raw.options.labels for at in filled)
     return _UNPROVEN if novel and len(filled) > 1 and not vouched else None
 
 
-def _keep(grid: Grid, kept: Bools) -> None:
+def _keep(raw: RawTable, kept: Bools) -> None:
     if not kept.all():
-        grid.rows, grid.columns = grid.rows[kept], [filtered(c, kept) for c in grid.columns]
+        raw.rows, raw.columns = raw.rows[kept], [filtered(c, kept) for c in raw.columns]
 
 
-def _equal(grid: Grid, texts: Sequence[str]) -> Bools:
+def _equal(raw: RawTable, texts: Sequence[str]) -> Bools:
     """The rows that hold some texts. Each column narrows them down for the next."""
-    found = matches(grid.columns[0], texts[0])
-    for cells, text in zip(grid.columns[1:], texts[1:], strict=True):
+    found = matches(raw.columns[0], texts[0])
+    for cells, text in zip(raw.columns[1:], texts[1:], strict=True):
         if found.any():
             found[found.copy()] = matches(filtered(cells, found), text)
     return found

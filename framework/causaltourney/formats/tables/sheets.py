@@ -10,7 +10,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from causaltourney.errors import InputError, TooLarge
-from causaltourney.formats.tables.cells import Grid
+from causaltourney.formats.tables.cells import RawTable
 from causaltourney.formats.tables.layout import HEAD, check_header, find_header
 from causaltourney.formats.tables.spelling import write_cell
 from causaltourney.formats.tables.table import find, position
@@ -20,7 +20,7 @@ MAX_CELLS = 30_000_000
 _SPAN = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
 
 
-def read_sheet(source: str, file: BinaryIO, sheet: str | None, wanted: Sequence[str]) -> Grid:
+def read_sheet(source: str, file: BinaryIO, sheet: str | None, wanted: Sequence[str]) -> RawTable:
     """The cells on the named sheet, or on the only one that has the ``wanted`` columns."""
     try:
         if zipfile.is_zipfile(file):
@@ -44,7 +44,7 @@ def read_sheet(source: str, file: BinaryIO, sheet: str | None, wanted: Sequence[
     body = sheets[name][index + 1 :]
     texts = ([write_cell(row[at]) for row in body] for at in range(len(header)))
     columns = [pa.chunked_array([cells], pa.string()) for cells in texts]
-    return Grid(source, header, columns, np.arange(len(body)) + index + 2, notes)
+    return RawTable(source, header, columns, np.arange(len(body)) + index + 2, notes)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

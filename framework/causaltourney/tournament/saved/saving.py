@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from causaltourney.errors import InputError
-from causaltourney.tournament.executors import Execution
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.outcomes import Played
 from causaltourney.tournament.plan import Plan

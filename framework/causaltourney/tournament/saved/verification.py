@@ -11,7 +11,7 @@ from causaltourney.contracts.scenario import Scenario
 from causaltourney.errors import InputError
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.description import Description, ScenarioNote
-from causaltourney.tournament.executors import Execution
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import find_scenarios
 from causaltourney.tournament.outcomes import GIVEN_UP, Outcome, Played

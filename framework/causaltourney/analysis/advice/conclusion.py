@@ -6,7 +6,6 @@ from enum import StrEnum
 
 import numpy as np
 
-from causaltourney.analysis.advice.estimates import Z
 from causaltourney.analysis.advice.readings import Evidence
 from causaltourney.analysis.advice.routes import Method
 from causaltourney.arrays import Bools, Floats
@@ -25,7 +24,7 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Conclusion:
     """``contenders`` are the positions of the actions that may be best, by falling estimate.
     Without a ``reason``, there is just one. ``classify`` names the columns whose role matters."""
 
@@ -50,7 +49,7 @@ def favouring_experiments(evidence: Evidence, usual_high: float) -> Evidence:
     return replace(evidence, estimates=replace(estimates, above=estimates.above * ~untried))
 
 
-def decide(evidence: Evidence) -> Verdict:
+def conclude(evidence: Evidence) -> Conclusion:
     """Recommend the action that beats every other at the 5% level under every reading."""
     estimates = evidence.estimates
     methods = np.array([route.method for route, _ in evidence.actions])
@@ -59,21 +58,21 @@ def decide(evidence: Evidence) -> Verdict:
     ranking = np.argsort(-estimates.value[evidence.plain], kind="stable")
     contenders = [int(one) for one in ranking if not beats[:, one].any()]
     if beats[contenders[0]].sum() == len(beats) - 1:
-        return Verdict(contenders[:1])
+        return Conclusion(contenders[:1])
     if len(contenders) == 1:
         contenders += [
             int(one) for one in ranking if one != contenders[0] and not beats[contenders[0], one]
         ]
     if evidence.contradictions:
-        return Verdict(contenders, Reason.CONTRADICTED)
+        return Conclusion(contenders, Reason.CONTRADICTED)
     if (methods[contenders] == Method.UNIDENTIFIABLE).any():
-        return Verdict(contenders, Reason.UNIDENTIFIABLE)
+        return Conclusion(contenders, Reason.UNIDENTIFIABLE)
     moves, large = _moves(evidence, contenders)
     if moves and (large or _sometimes(evidence, wins)):
-        return Verdict(contenders, Reason.DEPENDS_ON_ROLE, _culprits(moves))
+        return Conclusion(contenders, Reason.DEPENDS_ON_ROLE, _decisive_columns(moves))
     unseen = (estimates.below + estimates.above)[evidence.plain][contenders].max()
     clear = _always(evidence, estimates.leads > 0).sum(axis=1).max() == len(beats) - 1
-    return Verdict(
+    return Conclusion(
         contenders, Reason.THIN_OVERLAP if unseen > (0.05 if clear else 0.25) else Reason.TOO_CLOSE
     )
 
@@ -137,16 +136,16 @@ def _moves(evidence: Evidence, contenders: list[int]) -> tuple[dict[tuple[str, .
     estimates, plain = evidence.estimates, evidence.plain[evidence.action]
     low, high = estimates.interval
     distance = np.maximum(np.abs(low - low[plain]), np.abs(high - high[plain]))
-    margin = Z * np.sqrt(estimates.covariance.diagonal())
     relevant = np.isin(evidence.action, contenders)
     moves: dict[tuple[str, ...], float] = {}
     for at in np.flatnonzero(relevant):
         if added := evidence.readings[evidence.reading[at]].added:
             moves[added] = max(moves.get(added, 0.0), float(distance[at]))
-    return moves, bool((np.abs(estimates.value - estimates.value[plain]) > margin)[relevant].any())
+    large = np.abs(estimates.value - estimates.value[plain]) > estimates.margin
+    return moves, bool(large[relevant].any())
 
 
-def _culprits(moves: dict[tuple[str, ...], float]) -> tuple[str, ...]:
+def _decisive_columns(moves: dict[tuple[str, ...], float]) -> tuple[str, ...]:
     """The columns that move the answer alone or, failing that, the fewest that do so together."""
     most = max(moves.values())
     strong = sorted((a for a in moves if moves[a] >= most / 2), key=lambda a: (len(a), -moves[a]))

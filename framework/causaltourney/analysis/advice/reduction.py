@@ -30,7 +30,7 @@ _MOST_ROWS = 10**6
 
 
 @dataclass(frozen=True, eq=False)
-class Miniature:
+class ReducedStudy:
     """Variables in causal order, the last being whether the target was reached.
 
     ``counts`` has axes (1 + actions, *variables): the observed rows, then each action's experiment.
@@ -42,7 +42,7 @@ class Miniature:
 
     @property
     def target(self) -> Setting:
-        """The goal."""
+        """The state to bring about."""
         return Setting(self.variables[-1].name, 1)
 
     def problem(self, seed: int) -> Problem:
@@ -74,7 +74,9 @@ class Miniature:
         return Worlds(Network(nodes, check=False), self.target, self.actions, "order")
 
 
-def shrink(study: Study, routes: Sequence[Route], order: Sequence[str]) -> Miniature | None:
+def reduce_study(
+    study: Study, routes: Sequence[Route], order: Sequence[str]
+) -> ReducedStudy | None:
     """Keep the first routes' levers and what they adjust for, as far as there is room.
 
     ``order`` is a causal order of all those columns. None means that there is no faithful way.
@@ -113,7 +115,7 @@ def shrink(study: Study, routes: Sequence[Route], order: Sequence[str]) -> Minia
     places = (regime, *(states[name] for name in names), rows.success)
     cells = np.ravel_multi_index([place[kept] for place in places], shape)
     counts = np.bincount(cells, study.weights[kept], math.prod(shape)).astype(np.int64)
-    return Miniature((*variables, Variable(study.target)), tuple(actions), counts.reshape(shape))
+    return ReducedStudy((*variables, Variable(study.target)), tuple(actions), counts.reshape(shape))
 
 
 def _levers(study: Study, routes: Sequence[Route]) -> list[str]:
