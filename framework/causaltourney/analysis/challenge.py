@@ -30,7 +30,7 @@ from causaltourney.problems.goal import Goal
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell, one_cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_world
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.runner import Progress

@@ -22,7 +22,7 @@ from causaltourney.errors import InputError
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.ranking import Standing
 from causaltourney.tournament.results import FailedTrials, Results

@@ -11,7 +11,7 @@ from causaltourney.errors import InputError, TooLarge
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import Block, blocks_of, locate, preview
 from causaltourney.tournament.cells import Cell
-from causaltourney.tournament.executors import ExecutionOptions
+from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_strategy
 from causaltourney.tournament.plan import Settings, plan_cell
 from causaltourney.tournament.results import Results

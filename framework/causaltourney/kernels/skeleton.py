@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.kernels.bit_sets import bit_sets, count_bits
-from causaltourney.kernels.choices import draw
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.independence import test
+from causaltourney.kernels.random_numbers import draw
 
 _MOST_CELLS = 2**16
 _MOST_SETS = 256

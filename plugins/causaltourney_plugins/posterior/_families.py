@@ -1,14 +1,17 @@
 """A variable with its parents: editing the family, and the chances that it gives to rows."""
 
 from causaltourney.arrays import Floats, Ints
+from causaltourney.kernels.counting import encode
 
 from ._routines import routine
-from ._state import CHANCE, CODES, MARKS, MAX_TABLE, SPARED, STACK, Record, Records, States
-from .priors import GATE
+from ._state import CHANCE, MARKS, MAX_TABLE, SPARED, STACK, Codes, States, Struct, Structs
+from .priors import NOISY_OR
+
+OWN_STATE = -1
 
 
 @routine
-def slot_of(node: Record, variable: int) -> int:
+def slot_of(node: Struct, variable: int) -> int:
     """A parent's position in the family, or zero."""
     for slot in range(1, node.length):
         if node.members[slot] == variable:
@@ -17,7 +20,7 @@ def slot_of(node: Record, variable: int) -> int:
 
 
 @routine
-def append(node: Record, member: Record, weight: float) -> None:
+def append(node: Struct, member: Struct, weight: float) -> None:
     """Add the variable of the node ``member`` to the family."""
     slot = node.length
     node.members[slot], node.sizes[slot] = member.members[0], member.sizes[0]
@@ -25,7 +28,7 @@ def append(node: Record, member: Record, weight: float) -> None:
 
 
 @routine
-def copy_family(source: Record, to: Record) -> None:
+def copy_family(source: Struct, to: Struct) -> None:
     """Give ``to`` the members of ``source``."""
     to.length = source.length
     for slot in range(source.length):
@@ -33,7 +36,7 @@ def copy_family(source: Record, to: Record) -> None:
 
 
 @routine
-def table_cells(node: Record) -> int:
+def table_cells(node: Struct) -> int:
     """The cells of the family's full table, or zero if they are too many."""
     cells = 1
     for slot in range(node.length):
@@ -44,7 +47,7 @@ def table_cells(node: Record) -> int:
 
 
 @routine
-def descends(nodes: Records, lists: Ints, variable: int, ancestor: int) -> bool:
+def descends(nodes: Structs, lists: Ints, variable: int, ancestor: int) -> bool:
     """Whether a directed path of one or more edges leads from ``ancestor`` to ``variable``."""
     lists[STACK, 0], found, done, result = variable, 1, 0, False
     while done < found and not result:
@@ -62,27 +65,25 @@ def descends(nodes: Records, lists: Ints, variable: int, ancestor: int) -> bool:
 
 
 @routine
-def encode(node: Record, states: States, rows: int, lists: Ints) -> None:
-    """Put into CODES where each row's configuration of parents starts in the family's table."""
-    for row in range(rows):
-        lists[CODES, row] = 0
-    stride = node.sizes[0]
+def encode_parents(node: Struct, states: States, codes: Codes) -> None:
+    """Put into ``codes`` the number of each row's configuration of parents."""
+    for row in range(len(codes)):
+        codes[row] = 0
     for slot in range(1, node.length):
-        parent = node.members[slot]
-        for row in range(rows):
-            lists[CODES, row] += stride * states[parent, row]
-        stride *= node.sizes[slot]
+        encode(codes, states[node.members[slot]], node.sizes[slot])
 
 
 @routine
-def chances(node: Record, states: States, rows: int, state: int, work: Floats, lists: Ints) -> None:
-    """Put into CHANCE each row's chance of ``state``, or of its own state if that is negative."""
-    child = node.members[0]
-    if node.kind != GATE:
-        encode(node, states, rows, lists)
+def chances(
+    node: Struct, states: States, rows: int, state: int, work: Floats, codes: Codes
+) -> None:
+    """Put into CHANCE each row's chance of ``state``, which may be its ``OWN_STATE``."""
+    child, size = node.members[0], node.sizes[0]
+    if node.kind != NOISY_OR:
+        encode_parents(node, states, codes[:rows])
         for row in range(rows):
             own = states[child, row] if state < 0 else state
-            work[CHANCE, row] = node.table[lists[CODES, row] + own]
+            work[CHANCE, row] = node.table[codes[row] * size + own]
         return
     for row in range(rows):
         work[CHANCE, row], work[SPARED, row] = 1 - node.weights[0], 1.0

@@ -12,7 +12,7 @@ from causaltourney.errors import InputError
 from causaltourney.problems.goal import OPTIONS, Goal
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.description import Description, ScenarioNote
-from causaltourney.tournament.executors import Execution
+from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import find_scenarios
 from causaltourney.tournament.outcomes import GIVEN_UP, Outcome, Played
