@@ -1,7 +1,7 @@
 """For plugins that add a command: tables, charts, output files and the console."""
 
 from causaltourney.cli.console import emit, progress_bar, say
-from causaltourney.contracts.report import Table
+from causaltourney.contracts.report import TextTable
 from causaltourney.formats.outputs import unused_path
 from causaltourney.reports.figures.chart import Chart
 from causaltourney.reports.figures.curves import draw_curve, parameter_axis
@@ -9,7 +9,7 @@ from causaltourney.reports.figures.export import check_figure_folder, write_char
 
 __all__ = [
     "Chart",
-    "Table",
+    "TextTable",
     "check_figure_folder",
     "draw_curve",
     "emit",

@@ -3,6 +3,7 @@ import pytest
 
 from causaltourney import Ensemble, InputError, Logistic, Network, Node, NoisyOr, Table, Variable
 from causaltourney.model.variables import Setting, parse_setting
+from causaltourney.worlds.networks import as_world
 
 COIN = Table.binary(0.5)
 COPY = Table.of([[1, 0], [0, 1]])
@@ -46,7 +47,7 @@ def test_hidden_variables_project_to_edges_and_confounded_pairs():
             Node("B", NoisyOr([0.5, 0.5]), ("M", "U")),
         ]
     )
-    edges, confounded = network.projection
+    edges, confounded = as_world(network, network.worlds).structure.projection
     assert edges.tolist() == [[[False, True], [False, False]]] * 2
     assert confounded[:, 0, 1].tolist() == [True, False]
 

@@ -20,6 +20,7 @@ from causaltourney import (
     joint,
     run,
 )
+from causaltourney.worlds.networks import as_world
 from causaltourney_plugins.bayesian import bayesian, model_averaging
 from causaltourney_plugins.graphical import backdoor, do_calculus, pc
 from oracles import SHARED, example_network
@@ -48,7 +49,7 @@ def exact_problem(parents, actions=None, hidden="U"):
     names = [variable.name for variable in network.observed]
     rows = list(itertools.product(range(3), repeat=len(names)))
     weights = np.round(joint(network, names).ravel() * 1e12).astype(int)
-    edges, confounded = network.projection
+    edges, confounded = as_world(network, network.worlds).structure.projection
     problem = Problem(
         Data.from_rows(network.observed, rows, weights=weights),
         Setting("Y", 2),

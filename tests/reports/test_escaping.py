@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 
 import hostile
 from causaltourney import Command, Report, challenge, compare, explain, render, results_report, run
-from causaltourney.contracts.report import Table
+from causaltourney.contracts.report import TextTable
 from causaltourney.reports.challenges import challenge_report
 from causaltourney.reports.comparisons import comparison_report
 from causaltourney.reports.explanations import explanation_report
@@ -46,7 +46,7 @@ def as_html(report, format):
 
 
 def everywhere(name):
-    sections = [name, Table(name, (name, name), [(name, name)]), Command(name, name)]
+    sections = [name, TextTable(name, (name, name), [(name, name)]), Command(name, name)]
     return Report(name, sections, {name: name}, [{name: name}])
 
 
@@ -126,7 +126,7 @@ def test_real_reports_keep_their_names(reports):
 def test_latex_compiles_whatever_the_names(reports, tmp_path):
     alphabet = [chr(code) for code in (*range(0x530), *range(0x1E00, 0x2300), 0xD800, 0x1F600)]
     words = ["".join(alphabet[at : at + 8]) for at in range(0, len(alphabet), 8)]
-    table = Table("", ("",), [(word,) for word in words])
+    table = TextTable("", ("",), [(word,) for word in words])
     parts = [*reports, *map(everywhere, [*NAMES, "[x", "*", r"\input{x}"])]
     parts.append(Report("", [table, Command("", " ".join(words))], {}, []))
     compiled("\n".join(render(part, "latex") for part in parts), tmp_path)
@@ -135,7 +135,7 @@ def test_latex_compiles_whatever_the_names(reports, tmp_path):
 @needs_latex
 def test_long_and_wordy_tables_fit_the_page(tmp_path):
     rows = [("yes", "word " * 20, "word " * 12), *[("no", "a", "b")] * 120]
-    table = Table("Claims", ("Holds", "Says", "Measured"), rows, left=(0, 1, 2))
+    table = TextTable("Claims", ("Holds", "Says", "Measured"), rows, left=(0, 1, 2))
     board = results_report(run("confounder", ["intervention-finder", "random"], jobs=0)).sections[0]
     assert "Overfull" not in compiled(render(Report("", [table, board], {}, []), "latex"), tmp_path)
 

@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
+import numpy as np
+
 from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError
 from causaltourney.tournament.outcomes import NOT_PLAYED
 from causaltourney.tournament.results import Results
-from causaltourney.tournament.statistics import LEVEL, Estimate
+from causaltourney.tournament.statistics import LEVEL, Estimate, normal_margin
 
 POWER = 0.8
 """The chance with which ``Comparison.more_trials`` would detect a lead of the size observed."""
@@ -143,5 +145,5 @@ def _more_trials(overall: Difference, trials: int) -> int | None:
     lead = overall.lead
     if overall.sign or not lead.value or math.isnan(lead.margin):
         return None
-    clearance = 1 + NormalDist().inv_cdf(POWER) / NormalDist().inv_cdf(1 - LEVEL / 2)
+    clearance = 1 + NormalDist().inv_cdf(POWER) / float(normal_margin(np.ones(())))
     return math.ceil(trials * (clearance * lead.margin / lead.value) ** 2) - trials

@@ -8,7 +8,7 @@ from causaltourney.contracts.parameters import name_of
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows of plain text. The columns whose positions are in ``left`` hold words, not numbers.
 
     A format that is short of room may leave out the ``optional`` columns, the first ones first.
@@ -25,14 +25,16 @@ class Table:
         """The letters in each column's longest cell."""
         return [max(map(len, cells)) for cells in zip(self.columns, *self.rows, strict=True)]
 
-    def within(self, room: int, gap: int) -> "Table":
+    def within(self, room: int, gap: int) -> "TextTable":
         """The table with the optional columns that fit ``room`` letters, ``gap`` letters apart."""
         widths, kept = self.widths, list(range(len(self.columns)))
         for position in self.optional:
             if sum(widths[at] + gap for at in kept) - gap > room:
                 kept.remove(position)
         columns, *rows = ([row[at] for at in kept] for row in (self.columns, *self.rows))
-        return Table(self.title, columns, rows, [kept.index(at) for at in self.left if at in kept])
+        return TextTable(
+            self.title, columns, rows, [kept.index(at) for at in self.left if at in kept]
+        )
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Command:
     line: str
 
 
-Section = Table | Command | str
+Section = TextTable | Command | str
 
 
 @dataclass(frozen=True)

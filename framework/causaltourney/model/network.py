@@ -10,7 +10,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Selection
 from causaltourney.errors import InputError, TooLarge, at, unknown
-from causaltourney.model.graphs import project, topological_order
+from causaltourney.model.graphs import topological_order
 from causaltourney.model.mechanisms import Fold, Mechanism, Shape, Table
 from causaltourney.model.variables import BINARY, MAX_STATES, Setting, Variable, parse_setting
 
@@ -120,11 +120,6 @@ class Network:
             above = [position[parent] for parent in node.parents]
             edges[:, above, position[name]] = node.mechanism.influence(self.shape(name))
         return edges
-
-    @cached_property
-    def projection(self) -> tuple[Bools, Bools]:
-        """Among observed variables: the edges, and the pairs that share a hidden cause."""
-        return project(self.edges, np.array([node.hidden for node in self.nodes.values()]))
 
     @cached_property
     def narrowed(self) -> "Network":

@@ -11,7 +11,7 @@ from causaltourney.errors import InputError, unknown
 
 Level = Literal["none", "roles", "order", "graph"]
 Edges = Iterable[tuple[str, str]]
-Names = str | Sequence[str]
+GoalNames = str | Sequence[str]
 """The target's variable, or all the variables of a goal."""
 
 
@@ -37,7 +37,7 @@ class Knowledge:
     def of(
         cls,
         names: Sequence[str],
-        target: Names,
+        target: GoalNames,
         possible: Bools,
         required: Bools | bool = False,
         min_parents: Ints | int = 0,
@@ -60,7 +60,7 @@ class Knowledge:
     def from_edges(
         cls,
         names: Sequence[str],
-        target: Names,
+        target: GoalNames,
         *,
         required: Edges = (),
         possible: Edges = (),
@@ -88,14 +88,18 @@ class Knowledge:
 
     @classmethod
     def from_ranks(
-        cls, names: Sequence[str], target: Names, ranks: Array, confounded: Bools | bool = False
+        cls, names: Sequence[str], target: GoalNames, ranks: Array, confounded: Bools | bool = False
     ) -> "Knowledge":
         """Batched knowledge that no edge runs from a higher rank to a lower one."""
         return cls.of(names, target, ranks[..., None] <= ranks[..., None, :], False, 0, confounded)
 
     @classmethod
     def from_roles(
-        cls, names: Sequence[str], target: Names, effects: Bools, confounded: Bools | bool = False
+        cls,
+        names: Sequence[str],
+        target: GoalNames,
+        effects: Bools,
+        confounded: Bools | bool = False,
     ) -> "Knowledge":
         """Batched knowledge that ``effects`` marks the target's effects; the rest may be causes."""
         ranks = np.where(_marked(names, target), 1, 2 * effects)
@@ -150,7 +154,7 @@ class Knowledge:
         return Knowledge(self.names, causes, possible, required, least, confounded, onsets)
 
 
-def _marked(names: Sequence[str], target: Names) -> Bools:
+def _marked(names: Sequence[str], target: GoalNames) -> Bools:
     wanted = [target] if isinstance(target, str) else target
     for name in set(wanted) - set(names):
         raise unknown("variable", name, names)

@@ -11,7 +11,7 @@ from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables import Column, read_table
 from causaltourney.model.variables import BINARY, Variable
 from causaltourney.problems.data import Data
-from causaltourney.problems.knowledge import Knowledge, Names
+from causaltourney.problems.knowledge import GoalNames, Knowledge
 
 _RELATION = re.compile(r"(.*?)(?:(!=|=|[<>]=?)(.*))?$", re.DOTALL)
 _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
@@ -50,7 +50,7 @@ class OwnRows:
 
 
 def knowledge_of(
-    data: Data, target: Names, effects: Sequence[str], knowledge: Knowledge | str
+    data: Data, target: GoalNames, effects: Sequence[str], knowledge: Knowledge | str
 ) -> Knowledge:
     """Batched knowledge of one data set."""
     positions = np.arange(len(data.names))

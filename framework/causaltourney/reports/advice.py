@@ -6,7 +6,7 @@ from dataclasses import asdict
 from causaltourney.analysis.advice.answer import ActionEffect, Advice
 from causaltourney.analysis.advice.conclusion import Reason
 from causaltourney.analysis.advice.routes import Contradiction, Method
-from causaltourney.contracts.report import Report, Section, Table
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.shell import quote
 from causaltourney.tournament.numbers import MISSING, counted, fixed
 
@@ -88,7 +88,7 @@ def _levers(advice: Advice) -> str:
     return "the other levers" if advice.classify[0] in advice.levers else "the levers"
 
 
-def _effects(advice: Advice, brief: bool) -> Table:
+def _effects(advice: Advice, brief: bool) -> TextTable:
     shown = list(advice.effects.items())
     if brief:
         shown = shown[:_BRIEF_ACTIONS]
@@ -98,7 +98,7 @@ def _effects(advice: Advice, brief: bool) -> Table:
     if len(shown) < len(advice.effects):
         title += f"; the best {len(shown)} of {len(advice.effects)} actions"
     columns = ("Action", "If done", "95% interval", "Chance best", "If seen", "Rows")
-    return Table(title, columns, [_row(label, effect) for label, effect in shown])
+    return TextTable(title, columns, [_row(label, effect) for label, effect in shown])
 
 
 def _row(label: str, effect: ActionEffect) -> tuple[str, ...]:
@@ -192,7 +192,9 @@ def _strategies(advice: Advice, brief: bool) -> Iterator[Section]:
     if rows:
         worlds = f"{counted(played.worlds, 'world')} like this, of {counted(played.rows, 'row')}"
         columns = ("Choice", "Strategies, and how often each is right")
-        yield Table(f"What the strategies choose; tested in {worlds}", columns, rows[:few], (0, 1))
+        yield TextTable(
+            f"What the strategies choose; tested in {worlds}", columns, rows[:few], (0, 1)
+        )
     if left := [lever for lever in advice.levers if lever not in played.columns]:
         yield f"The strategies were not offered {_listed(left, few)}."
     idle = [o for o in played.opinions if o.failed or (o.problem and not brief)]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from causaltourney.contracts.parameters import Parameter, show
-from causaltourney.contracts.report import Command, Report, Section, Table
+from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.tournament.description import ScenarioNote
 from causaltourney.tournament.listing import Listing, Profile
 
@@ -23,7 +23,9 @@ def listing_report(listing: list[Listing]) -> Report:
     ):
         entries = [entry for entry in listing if entry.kind == kind]
         rows = [(entry.name, entry.origin, _remark(entry)) for entry in entries]
-        sections.append(Table(plural.capitalize(), ("Name", "From", "About"), rows, left=(0, 1, 2)))
+        sections.append(
+            TextTable(plural.capitalize(), ("Name", "From", "About"), rows, left=(0, 1, 2))
+        )
         data[plural] = [asdict(entry) for entry in entries]
     records = [asdict(entry) | {"tags": ", ".join(entry.tags)} for entry in listing]
     return Report("Installed plugins", sections, data, records)
@@ -42,7 +44,9 @@ def profiles_report(profiles: list[Profile]) -> Report:
         sections += _graph_sections(profile.graph) if profile.graph else []
         if profile.parameters:
             rows = [tuple(row.values()) for row in _parameters(profile.parameters, profile.grid)]
-            sections.append(Table("Parameters", ("Name", "Default", "Meaning"), rows, (0, 1, 2)))
+            sections.append(
+                TextTable("Parameters", ("Name", "Default", "Meaning"), rows, (0, 1, 2))
+            )
     data: list[dict[str, Any]] = [
         asdict(profile.entry)
         | {"description": profile.description, "citation": profile.citation}
@@ -67,7 +71,7 @@ def _graph_sections(note: ScenarioNote) -> Iterator[Section]:
         (name + " (hidden)" * (name in note.hidden), ", ".join(above) or "-")
         for name, above in parents.items()
     ]
-    yield Table("Graph", ("Variable", "Direct causes"), rows, left=(0, 1))
+    yield TextTable("Graph", ("Variable", "Direct causes"), rows, left=(0, 1))
     if not all(edge.always for edge in note.edges):
         yield "A ? marks a cause that acts in only some worlds."
     more = f" and {len(note.actions) - _MOST_NAMES} more" * (len(note.actions) > _MOST_NAMES)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from causaltourney.analysis.checkup.examining import Checkup, Finding, Verdict
-from causaltourney.contracts.report import Report, Section, Table
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.tournament.numbers import counted
 
 
@@ -16,7 +16,7 @@ def checkup_report(checkup: Checkup) -> Report:
         (label, *(str(sum(f.verdict is verdict for f in findings)) for verdict in Verdict))
         for label, findings in by_strategy.items()
     ]
-    sections: list[Section] = [Table("Checks", ("Strategy", *map(str.title, Verdict)), rows)]
+    sections: list[Section] = [TextTable("Checks", ("Strategy", *map(str.title, Verdict)), rows)]
     for finding in checkup.findings:
         if finding.verdict is not Verdict.PASSED:
             fix = f"\n  Fix: {finding.fix}" if finding.fix else ""

@@ -5,7 +5,7 @@ from typing import Any
 
 from causaltourney.analysis.compare import POWER, Comparison, Difference
 from causaltourney.contracts.parameters import Value
-from causaltourney.contracts.report import Report, Section, Table
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.reports.intervals import interval_data, measure_digits, spelled_out
 from causaltourney.tournament.numbers import assignments, counted, fixed, with_interval
 from causaltourney.tournament.statistics import Estimate
@@ -67,7 +67,7 @@ class _Places:
         return ": ".join(filter(None, words))
 
 
-def _table(kind: str, parts: Sequence[Difference], places: _Places) -> Table:
+def _table(kind: str, parts: Sequence[Difference], places: _Places) -> TextTable:
     rows = [
         (
             assignments(part.params) if kind == "parameter" else places.name(part),
@@ -78,7 +78,7 @@ def _table(kind: str, parts: Sequence[Difference], places: _Places) -> Table:
         for part in parts
     ]
     columns = (kind.capitalize(), "A", "B", "Lead of A", "Better")
-    return Table(f"Regret by {kind}", columns, rows, left=(0, 4))
+    return TextTable(f"Regret by {kind}", columns, rows, left=(0, 4))
 
 
 def _verdict(comparison: Comparison) -> Iterator[str]:

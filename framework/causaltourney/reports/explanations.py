@@ -8,7 +8,7 @@ from causaltourney.analysis.explain import Explanation, Stage
 from causaltourney.analysis.large_samples import UNLIMITED
 from causaltourney.analysis.mistakes import Mistake
 from causaltourney.analysis.probing import Lever
-from causaltourney.contracts.report import Command, Report, Section, Table
+from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.problems.goal import Goal
 from causaltourney.reports.intervals import interval_data, spelled_out
 from causaltourney.tournament.numbers import assignments, counted, fixed, with_interval
@@ -30,7 +30,7 @@ def explanation_report(explanation: Explanation) -> Report:
     ]
     heading = f"{title}: {counted(explanation.trials, 'world')}"
     sections: list[Section] = [
-        Table(heading, ("Rows of data", "Score", "Accuracy %", "Regret"), rows, left=()),
+        TextTable(heading, ("Rows of data", "Score", "Accuracy %", "Regret"), rows, left=()),
         *cure_notes(explanation),
         *_advice(explanation),
         mistake_table("Kinds of mistake", stages),
@@ -60,13 +60,13 @@ def explanation_report(explanation: Explanation) -> Report:
     return Report(title, sections, data, records)
 
 
-def lever_table(title: str, levers: Sequence[Lever], heads: Sequence[str]) -> Table:
+def lever_table(title: str, levers: Sequence[Lever], heads: Sequence[str]) -> TextTable:
     """Seeing beside doing. ``heads`` names the columns of shares of the choice."""
     rows = [
         (one.action, fixed(one.see, 3), fixed(one.do, 3), *(fixed(s, 0, 100) for s in one.chosen))
         for one in levers
     ]
-    return Table(title, ("Action", "See", "Do", *heads), rows)
+    return TextTable(title, ("Action", "See", "Do", *heads), rows)
 
 
 def lever_legend(goal: Goal) -> str:
@@ -110,7 +110,7 @@ def _advice(explanation: Explanation) -> Iterator[str]:
         yield "--large-sample sets that number of rows."
 
 
-def mistake_table(title: str, stages: Sequence[Stage]) -> Table:
+def mistake_table(title: str, stages: Sequence[Stage]) -> TextTable:
     """Each kind of mistake's share of the trials and its regret, at each sample size."""
     rows = [
         (
@@ -126,7 +126,7 @@ def mistake_table(title: str, stages: Sequence[Stage]) -> Table:
         or any(stage.mistakes[kind][0] for stage in stages)
     ]
     columns = ("It chose", "Trials %", "Regret", "Lasting %", "Lasting regret")
-    return Table(title, columns[: len(rows[0])], rows)
+    return TextTable(title, columns[: len(rows[0])], rows)
 
 
 def _worst(explanation: Explanation) -> Iterator[Section]:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from causaltourney.contracts.report import Command, Format, Report, Table
+from causaltourney.contracts.report import Command, Format, Report, TextTable
 from causaltourney.reports.escaping import html_text, latex_text, markdown_text, one_line
 
 _ROWS_ON_A_PAGE = 40
@@ -48,7 +48,7 @@ def _csv_line(row: Sequence[Any]) -> str:
 
 
 def _markdown(report: Report) -> str:
-    def table(part: Table) -> str:
+    def table(part: TextTable) -> str:
         rule = [":--" if at in part.left else "--:" for at in range(len(part.columns))]
         head, *body = (map(markdown_text, row) for row in (part.columns, *part.rows))
         title = f"**{markdown_text(part.title)}**\n\n" if part.title.strip() else ""
@@ -65,12 +65,12 @@ def _latex(report: Report) -> str:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(map(latex_text, cells)) + r" \\"
 
-    def tabular(part: Table, kinds: str, start: int) -> str:
+    def tabular(part: TextTable, kinds: str, start: int) -> str:
         head = [rf"\noindent\begin{{tabular}}{{{kinds}}}", r"\hline", line(part.columns)]
         body = map(line, part.rows[start : start + _ROWS_ON_A_PAGE])
         return "\n".join([*head, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
-    def table(part: Table) -> str:
+    def table(part: TextTable) -> str:
         part = part.within(_SMALL_LETTERS_ON_A_LINE, gap=2)
         title = rf"\par\medskip\noindent\textbf{{{latex_text(part.title)}}}\par\nobreak"
         (kinds, wide), starts = _latex_columns(part), range(0, len(part.rows) or 1, _ROWS_ON_A_PAGE)
@@ -85,7 +85,7 @@ def _latex(report: Report) -> str:
     return _joined(report, latex_text, table, command)
 
 
-def _latex_columns(table: Table) -> tuple[str, bool]:
+def _latex_columns(table: TextTable) -> tuple[str, bool]:
     """The column types, and whether the table needs small print. Prose shares the room left."""
     widths = table.widths
     needed = sum(widths) + 3 * len(widths)
@@ -100,12 +100,12 @@ def _latex_columns(table: Table) -> tuple[str, bool]:
 
 
 def _html(report: Report) -> str:
-    def row(part: Table, tag: str, cells: Sequence[str]) -> str:
+    def row(part: TextTable, tag: str, cells: Sequence[str]) -> str:
         sides = ("left" if at in part.left else "right" for at in range(len(cells)))
         pairs = zip(sides, map(html_text, cells), strict=True)
         return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in pairs)
 
-    def table(part: Table) -> str:
+    def table(part: TextTable) -> str:
         head = f"<thead><tr>{row(part, 'th', part.columns)}</tr></thead>"
         body = "".join(f"<tr>{row(part, 'td', cells)}</tr>" for cells in part.rows)
         caption = f"<caption>{html_text(part.title)}</caption>"
@@ -123,12 +123,12 @@ def _html(report: Report) -> str:
 def _joined(
     report: Report,
     text: Callable[[str], str],
-    table: Callable[[Table], str],
+    table: Callable[[TextTable], str],
     command: Callable[[Command], str],
 ) -> str:
     parts = [
         table(part)
-        if isinstance(part, Table)
+        if isinstance(part, TextTable)
         else command(part)
         if isinstance(part, Command)
         else text(part)

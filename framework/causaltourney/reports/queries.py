@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from causaltourney.analysis.effects import Effects
-from causaltourney.contracts.report import Report, Section, Table
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.formats.networks import is_network_file
 from causaltourney.model.actions import Action
 from causaltourney.tournament.numbers import MISSING, assignments, fixed
@@ -36,7 +36,7 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
     title = f"{goal.quantity[0].upper()}{goal.quantity[1:]} in {world}"
     what, change = "the chance" if goal.is_event else "it", "change" if goal.minimizes else "gain"
     sections: list[Section] = [
-        Table(title, ["setting", *columns, change], rows),
+        TextTable(title, ["setting", *columns, change], rows),
         f"Left alone, {what} is {fixed(effects.baseline, _DIGITS)}; {change} is what doing adds.",
     ]
     if goal.simplest() is goal:

@@ -7,7 +7,7 @@ import numpy as np
 
 from causaltourney.analysis.replay import Attempt, Replay
 from causaltourney.contracts.catalog import describe
-from causaltourney.contracts.report import Report, Section, Table
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.problems.data import Data
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 
@@ -27,7 +27,7 @@ def replay_report(replay: Replay) -> Report:
     ]
     sections: list[Section] = [
         f"{title}: {assignments(replay.cell.params)}",
-        *([Table("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
+        *([TextTable("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
         *replay.scenario.recording,
         _data_table(replay.data, patterns),
         *_score_sections(replay),
@@ -69,18 +69,18 @@ def _patterns(data: Data) -> list[tuple[list[str | None], int]]:
     ]
 
 
-def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Table:
+def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> TextTable:
     title = f"The data: {counted(data.samples, 'row')}"
     if len(data.names) > _MOST_COLUMNS:
         tallies = ((v, zip(v.states, data.counts(v.name), strict=True)) for v in data.variables)
         rows = [(v.name, ", ".join(f"{s}: {n}" for s, n in pairs)) for v, pairs in tallies]
-        return Table(title, ("Variable", "Counts"), rows, left=(0, 1))
+        return TextTable(title, ("Variable", "Counts"), rows, left=(0, 1))
     title += f", the {_MOST_ROWS} commonest kinds" * (len(patterns) > _MOST_ROWS)
     shown = [
         (*("(missing)" if state is None else state for state in states), f"{count:,}")
         for states, count in patterns[:_MOST_ROWS]
     ]
-    return Table(title, (*data.names, "Count"), shown, left=())
+    return TextTable(title, (*data.names, "Count"), shown, left=())
 
 
 def _score_sections(replay: Replay) -> list[Section]:
@@ -103,7 +103,7 @@ def _score_sections(replay: Replay) -> list[Section]:
             notes.append(f"{attempt.strategy} chose {replay.actions[choice]}.")
     some = f", for the {_MOST_ACTIONS} best actions" * (len(replay.actions) > _MOST_ACTIONS)
     title = f"The true {replay.goal.quantity} and the scores{some}; * marks the choice"
-    return [Table(title, ("", *(replay.actions[at] for at in shown), "Regret"), rows), *notes]
+    return [TextTable(title, ("", *(replay.actions[at] for at in shown), "Regret"), rows), *notes]
 
 
 def _attempt(replay: Replay, attempt: Attempt) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from causaltourney.contracts.report import Command, Report, Table
+from causaltourney.contracts.report import Command, Report, TextTable
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _NARROWEST_NAME = 8
@@ -25,10 +25,10 @@ def terminal_text(report: Report) -> str:
         previous = None
         for section in report.sections:
             if previous is not None and (
-                isinstance(section, Table) or not isinstance(previous, str)
+                isinstance(section, TextTable) or not isinstance(previous, str)
             ):
                 console.print()
-            if isinstance(section, Table):
+            if isinstance(section, TextTable):
                 console.print(Text(printable(section.title), style="bold"))
                 console.print(_table(section, console.width), crop=False)
             elif isinstance(section, Command):
@@ -40,7 +40,7 @@ def terminal_text(report: Report) -> str:
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
-def _table(table: Table, room: int) -> RichTable:
+def _table(table: TextTable, room: int) -> RichTable:
     table = table.within(room, gap=1)
     widths = table.widths
     gap = int(sum(widths) + 2 * (len(widths) - 1) <= room or len(table.left) > 1)

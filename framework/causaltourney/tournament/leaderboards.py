@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from causaltourney.contracts.parameters import show
-from causaltourney.contracts.report import Command, Report, Section, Table
+from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 from causaltourney.tournament.outcomes import NOT_PLAYED, TRUTH_ERROR
 from causaltourney.tournament.ranking import Leaderboard
@@ -102,7 +102,7 @@ def _scenario_sections(results: Results, scenario: str) -> Iterator[Section]:
             values = [values[round(at * last / (_MOST_VALUES - 1))] for at in range(_MOST_VALUES)]
         boards = [results.ranking(results.select(scenario, **{name: value})) for value in values]
         if rows := _score_rows(board, boards, 1):
-            yield Table(f"Score by {name}", ("Strategy", *map(show, values)), rows)
+            yield TextTable(f"Score by {name}", ("Strategy", *map(show, values)), rows)
 
 
 def _grid(results: Results, names: list[str]) -> Iterator[Section]:
@@ -114,7 +114,7 @@ def _grid(results: Results, names: list[str]) -> Iterator[Section]:
     step = -(-len(names) // tables)
     for some in (slice(start, start + step) for start in range(0, len(names), step)):
         rows = _score_rows(results.leaderboard, boards[some], int(named), mark="*")
-        yield Table("Score by scenario", ("Strategy", *heads[some]), rows)
+        yield TextTable("Score by scenario", ("Strategy", *heads[some]), rows)
         if not named:
             yield ", ".join(map("=".join, zip(heads[some], names[some], strict=True))) + "."
     if results.tallies.declined:
@@ -139,7 +139,7 @@ def _score_rows(
     return [[label, *(part.get(label, MISSING) for part in by_part)] for label in scored]
 
 
-def _spending(results: Results, scenario: str, board: Leaderboard) -> Table:
+def _spending(results: Results, scenario: str, board: Leaderboard) -> TextTable:
     rows = []
     for standing in board.standings:
         means = [
@@ -154,4 +154,4 @@ def _spending(results: Results, scenario: str, board: Leaderboard) -> Table:
                 (standing.strategy, fixed(spent / len(means), 1), fixed(lost / len(means), 2))
             )
     columns = ("Strategy", "Rows spent", "Regret while experimenting")
-    return Table("Experiments: means for a trial that has a budget", columns, rows)
+    return TextTable("Experiments: means for a trial that has a budget", columns, rows)

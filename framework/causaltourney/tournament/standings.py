@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from causaltourney.contracts.report import Table
+from causaltourney.contracts.report import TextTable
 from causaltourney.tournament.numbers import MISSING, amount, duration, fixed, interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
 
@@ -14,7 +14,7 @@ LEGEND = (
 
 
 @dataclass(frozen=True)
-class Column:
+class Measure:
     """A head, and a standing's text and the number that it sorts by.
 
     Where room is short, the column with the highest ``spare`` above 0 is left out first.
@@ -26,33 +26,35 @@ class Column:
     spare: int = 0
 
 
-def columns(board: Leaderboard) -> list[Column]:
+def columns(board: Leaderboard) -> list[Measure]:
     """The columns after the strategy's name. Those of failures and cells come only if they tell."""
     cells = len(board.cells)
-    failed = Column("Failed", lambda s: f"{s.failures:,}", lambda s: s.failures)
-    played = Column("Cells", lambda s: f"{s.cells_played}/{cells}", lambda s: s.cells_played)
+    failed = Measure("Failed", lambda s: f"{s.failures:,}", lambda s: s.failures)
+    played = Measure("Cells", lambda s: f"{s.cells_played}/{cells}", lambda s: s.cells_played)
     regret = [
-        Column("Regret", lambda s: fixed(s.regret.value, 4), lambda s: s.regret.value),
-        Column("95% CI", lambda s: interval(s.regret, 4), lambda s: s.regret.low, spare=4),
+        Measure("Regret", lambda s: fixed(s.regret.value, 4), lambda s: s.regret.value),
+        Measure("95% CI", lambda s: interval(s.regret, 4), lambda s: s.regret.low, spare=4),
     ]
     return [
-        Column("Score", lambda s: fixed(_score(s), 1), _score),
-        Column(
+        Measure("Score", lambda s: fixed(_score(s), 1), _score),
+        Measure(
             "95% CI", lambda s: interval(s.score, 1), lambda s: s.score.low if s.score else None
         ),
-        Column("Accuracy", _accuracy, lambda s: s.accuracy.value, spare=1),
-        Column("95% CI", lambda s: interval(s.accuracy, 1, 100), lambda s: s.accuracy.low, spare=5),
+        Measure("Accuracy", _accuracy, lambda s: s.accuracy.value, spare=1),
+        Measure(
+            "95% CI", lambda s: interval(s.accuracy, 1, 100), lambda s: s.accuracy.low, spare=5
+        ),
         *regret * board.has_regrets,
         *[played] * (cells > 1 or not all(s.cells_played for s in board.standings)),
         *[failed] * any(s.failures for s in board.standings),
-        Column("Read", lambda s: amount(s.numbers_read), lambda s: s.numbers_read, spare=2),
-        Column("Time", lambda s: duration(s.seconds_per_decision), _seconds, spare=3),
+        Measure("Read", lambda s: amount(s.numbers_read), lambda s: s.numbers_read, spare=2),
+        Measure("Time", lambda s: duration(s.seconds_per_decision), _seconds, spare=3),
     ]
 
 
 RANKS = [
-    Column("Rank", lambda s: str(s.rank), lambda s: s.rank),
-    Column(
+    Measure("Rank", lambda s: str(s.rank), lambda s: s.rank),
+    Measure(
         "Range",
         lambda s: "–".join(map(str, sorted({s.rank_low, s.rank_high}))),
         lambda s: s.rank_low,
@@ -60,12 +62,12 @@ RANKS = [
 ]
 
 
-def standings_table(title: str, board: Leaderboard) -> Table:
+def standings_table(title: str, board: Leaderboard) -> TextTable:
     """A leaderboard as a table."""
-    shown = [*RANKS, Column("Strategy", lambda s: s.strategy), *columns(board)]
+    shown = [*RANKS, Measure("Strategy", lambda s: s.strategy), *columns(board)]
     rows = [[column.text(standing) for column in shown] for standing in board.standings]
     spare = sorted((at for at, c in enumerate(shown) if c.spare), key=lambda at: -shown[at].spare)
-    return Table(title, [column.head for column in shown], rows, (len(RANKS),), spare)
+    return TextTable(title, [column.head for column in shown], rows, (len(RANKS),), spare)
 
 
 def _score(standing: Standing) -> float | None:

@@ -21,7 +21,7 @@ RAREST_SELECTION = 1_000
 SELECTED = Setting(auxiliary("", "selected"))
 _FEWEST_DRAWN = 256
 
-Rows = Mapping[str, Array]
+TrueValues = Mapping[str, Array]
 """Each variable's true values, with axes (worlds, rows)."""
 
 
@@ -90,7 +90,11 @@ class Recorder:
         return said
 
     def observe(
-        self, draw: Callable[[Ints, int], Rows], worlds: int, samples: int, rng: np.random.Generator
+        self,
+        draw: Callable[[Ints, int], TrueValues],
+        worlds: int,
+        samples: int,
+        rng: np.random.Generator,
     ) -> Floats:
         """Rows as ``recorded`` gives them. ``draw(worlds, count)`` is called until enough pass."""
         if self.selection is None:
@@ -108,7 +112,7 @@ class Recorder:
             filled[short] = places[:, -1] + 1
         raise InputError(f"its selection keeps fewer than one row in {RAREST_SELECTION:,}")
 
-    def recorded(self, true: Rows, rng: np.random.Generator) -> Floats:
+    def recorded(self, true: TrueValues, rng: np.random.Generator) -> Floats:
         """Rows with axes (worlds, rows, variables), after noise, and with NaN for what is lost."""
         columns = []
         for variable in self.variables:
@@ -147,7 +151,7 @@ def lost(variable: str, state: int = 1) -> Setting:
     return Setting(auxiliary(variable, "lost"), state)
 
 
-def _holds(event: Term, rows: Rows) -> Bools:
+def _holds(event: Term, rows: TrueValues) -> Bools:
     return event(lambda name: np.asarray(rows[name], float)) > 0
 
 

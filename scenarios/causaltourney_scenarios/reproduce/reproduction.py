@@ -7,8 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from causaltourney import Progress, Report
-from causaltourney.reporting import Table as ReportTable
-from causaltourney.reporting import check_figure_folder, write_charts
+from causaltourney.reporting import TextTable, check_figure_folder, write_charts
 from causaltourney_scenarios._paper import MEDER
 from causaltourney_scenarios.reproduce.claims import Claim, study_claims
 from causaltourney_scenarios.reproduce.examples import worked_claims
@@ -42,10 +41,10 @@ class Reproduction:
         files = {"figures": list(map(str, self.figures))}
         return Report(MEDER, [*self._tables(), summary, tests], data | files, records)
 
-    def _tables(self) -> Iterator[ReportTable]:
+    def _tables(self) -> Iterator[TextTable]:
         for part, claims in groupby(self.claims, lambda claim: claim.part):
             rows = [("yes" if one.holds else "NO", one.says, one.measured) for one in claims]
-            yield ReportTable(part, ("Holds", "The paper says", "We measure"), rows, (0, 1, 2))
+            yield TextTable(part, ("Holds", "The paper says", "We measure"), rows, (0, 1, 2))
 
 
 def reproduce(

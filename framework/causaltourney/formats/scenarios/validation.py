@@ -91,7 +91,8 @@ def _locate(error: ErrorDetails, content: Any) -> tuple[list[str | int], object]
     """The keys that lead to a fault, without pydantic's names for union members, and its value."""
     path: list[str | int] = []
     missing = error["type"] == "missing"
-    for part in error["loc"][: -1 if missing else None]:
+    found = error["loc"][:-1] if missing else error["loc"]
+    for part in found:
         if (isinstance(content, dict) and part in content) or (
             isinstance(content, list) and isinstance(part, int)
         ):

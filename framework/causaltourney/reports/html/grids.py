@@ -8,7 +8,7 @@ from causaltourney.reports.figures.standings import verdicts
 from causaltourney.reports.intervals import measure_digits
 from causaltourney.tournament.numbers import MISSING, fixed, interval, with_interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
-from causaltourney.tournament.standings import RANKS, Column, columns
+from causaltourney.tournament.standings import RANKS, Measure, columns
 from causaltourney.tournament.statistics import Estimate
 
 _SIGNS = {1: ("▲", "better"), -1: ("▼", "worse"), 0: ("", "tied")}
@@ -44,7 +44,7 @@ def leaderboard_grid(board: Leaderboard) -> Grid:
     floor = max(-100.0, min([0.0, *(s.score.value - 2 for s in board.standings if s.score)]))
     shown = [*RANKS, *columns(board)]
 
-    def entry(column: Column, one: Standing) -> Entry:
+    def entry(column: Measure, one: Standing) -> Entry:
         bar = _bar(one.score, floor) if column.head == "Score" else ()
         key = column.key(one)
         return Entry(column.text(one), None if key is None or math.isnan(key) else key, bar=bar)

@@ -38,7 +38,8 @@ def _due(job: Job, saved: Saved | None, crashes: list[Failure], limits: Limits) 
     if saved is None:
         return [range(job.trials)]
     spans, start, count = [], job.block * job.size, min(saved.trials, job.trials)
-    for failure in saved.failures if saved.declined is None else ():
+    failures = saved.failures if saved.declined is None else ()
+    for failure in failures:
         if failure.crash and not limits.worth_retrying(failure):
             crashes.append(failure)
         elif failure.crash or (failure.message == GIVEN_UP and len(crashes) < STRIKES):
