@@ -26,6 +26,7 @@ from causaltourney import (
 from causaltourney.learning.hypotheses import beliefs
 from causaltourney.learning.identification import identified_value
 from causaltourney.problems.goal import Goal
+from causaltourney.worlds.networks import as_world
 from causaltourney_plugins.bayesian import bayesian, model_averaging
 from causaltourney_plugins.graphical import backdoor, do_calculus, pc
 from causaltourney_plugins.noisy_or import noisy_or
@@ -74,7 +75,7 @@ def posed(network, kind, missing, known=True, extra=()):
     weak = Action("weak", (Setting("D"),), strength=0.6, reliability=0.5)
     actions = [*every_setting(network.observed), Action("nothing"), weak, *extra]
     goal = GOALS[kind][0].posed(network.observed)
-    edges, confounded = network.projection
+    edges, confounded = as_world(network, network.worlds).structure.projection
     knowledge = Knowledge.of(names, goal.variables, edges, edges, 0, confounded)
     if not known:
         knowledge = Knowledge.from_ranks(names, goal.variables, np.arange(len(names)))
@@ -141,7 +142,11 @@ def test_hidden_causes(kind, missing):
 def test_one_identified_value_is_net_of_its_actions_cost():
     network = world(5, {"U": "", "A": "U", "B": "A", "C": "", "D": "BC", "E": "DU"})
     problem, action = posed(network, "utilities", False), Action.do("A")
-    given = (problem.data, *(marks[0] for marks in network.projection), problem.goal)
+    given = (
+        problem.data,
+        *(marks[0] for marks in as_world(network, network.worlds).structure.projection),
+        problem.goal,
+    )
     assert identified_value(*given, action) == pytest.approx(
         truth(network, "utilities", [action])[0]
     )
