@@ -40,6 +40,11 @@ def take(array: NDArray[Scalar], worlds: Selection) -> NDArray[Scalar]:
     return array if len(array) == 1 else array[worlds]
 
 
+def compact(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """A batched array that was broadcast along its trials, as the one entry that they share."""
+    return array if array.strides[0] else array[:1]
+
+
 def trials_first(array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A view with the last axis moved to the front."""
     return array.transpose(-1, *range(array.ndim - 1))

@@ -9,7 +9,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "reference" / "strategies.md"
 
 
 def test_every_built_in_strategy_has_a_row_with_its_defaults():
-    lines = PAGE.read_text(encoding="utf-8").splitlines()
+    lines = PAGE.read_text(encoding="utf-8").partition("\n## ")[0].splitlines()
     rows = {line.split("`")[1]: line for line in lines if line.startswith("| `")}
     built_in = [one for one in installed().strategies.entries if one.origin == "causaltourney"]
     assert set(rows) == {one.name for one in built_in}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,21 +57,31 @@ def learned_values(
 
 def _ordered(knowledge: Knowledge, sizes: tuple[int, ...]) -> list[tuple[Knowledge, Ints]]:
     """Each kind of knowledge in the batch that leaves no cycle and few parents, with its trials."""
+    return [
+        (told, trials)
+        for told, trials in knowledge.groups()
+        if _is_small(told.possible.tobytes(), told.required.tobytes(), sizes)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _is_small(possible_edges: bytes, required_edges: bytes, sizes: tuple[int, ...]) -> bool:
     from causaltourney.kernels.graphs import density, sinks_first
 
-    def small(told: Knowledge) -> bool:
-        possible, cells = np.array(told.possible, order="C"), 0
-        if len(sinks_first(possible)) < len(sizes):
-            return False
-        for size, above, fixed in zip(sizes, possible.T.tolist(), told.required.T.tolist()):  # noqa: B905
-            free = [s for s, may, must in zip(sizes, above, fixed, strict=True) if may and not must]
-            rows = math.prod([s for s, must in zip(sizes, fixed, strict=True) if must])
-            cells += subset_cells((rows, *free, size), len(free))
-        return cells <= EXHAUSTIVE_CELLS and (
-            density(possible, np.array(sizes), _SHARED_DENSITY) <= _SHARED_DENSITY
-        )
-
-    return [(told, trials) for told, trials in knowledge.groups() if small(told)]
+    possible, required = (
+        np.frombuffer(edges, bool).reshape(len(sizes), -1).copy()
+        for edges in (possible_edges, required_edges)
+    )
+    if len(sinks_first(possible)) < len(sizes):
+        return False
+    cells = 0
+    for child, size in enumerate(sizes):
+        fixed, free = candidates(possible[:, child], required[:, child])
+        rows = math.prod([sizes[parent] for parent in fixed])
+        cells += subset_cells((rows, *(sizes[parent] for parent in free), size), len(free))
+    return cells <= EXHAUSTIVE_CELLS and (
+        density(possible, np.array(sizes), _SHARED_DENSITY) <= _SHARED_DENSITY
+    )
 
 
 def _in_closed_form(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from causaltourney.arrays import Array, Floats, ratio
+from causaltourney.arrays import Array, Floats, compact, ratio
 from causaltourney.errors import Declined
 from causaltourney.model.actions import Action
-from causaltourney.model.utility import Factor, Term, Utility
+from causaltourney.model.utility import Factor, Utility
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.problem import Problem
@@ -60,9 +60,11 @@ def utility_seen(data: Data, utility: Utility, where: Factor | None = None) -> t
 
     Each term's mean is taken over the rows that are complete in its own variables.
     """
-    tables = [_counts(data, term.variables, where) for term in utility.terms]
-    totals = [term.total(table) for term, table in zip(utility.terms, tables, strict=True)]
-    rows = [table.sum(axis=tuple(range(data.batched, table.ndim))) for table in tables]
+    totals, rows = [], []
+    for term in utility.terms:
+        table = _counts(data, term.variables, where)
+        totals.append(term.total(table))
+        rows.append(np.add.reduce(table, tuple(range(-len(term.factors), 0))))
     if len(rows) == 1 and not utility.constant:
         return totals[0], rows[0]
     fewest = np.min(rows, axis=0)
@@ -87,8 +89,9 @@ def among_causes(problem: Problem, scores: Floats) -> Floats:
     """The actions' scores, with NaN for those known not to be on a cause of the goal."""
     data, goal = problem.data, problem.goal.variables
     names = [goal[0] if _is_idle(action) else action.variable for action in problem.actions]
-    causes = problem.knowledge.causes[..., [data.axis(name) for name in names]]
-    return np.where(causes | np.array([name in goal for name in names]), scores, np.nan)
+    causes = compact(problem.knowledge.causes)[..., [data.axis(name) for name in names]]
+    kept = causes | [name in goal for name in names]
+    return scores if kept.all() else np.where(kept, scores, np.nan)
 
 
 def _is_idle(action: Action) -> bool:
@@ -106,6 +109,6 @@ def _counts(data: Data, names: tuple[str, ...], where: Factor | None) -> Array:
     if where is None:
         return data.counts(*names)
     if where.variable not in names:
-        return Term((where,)).total(data.counts(*names, where.variable))
+        return where.total(data.counts(*names, where.variable))
     counts, later = data.counts(*names), len(names) - 1 - names.index(where.variable)
     return counts * where.vector(counts.shape[-1 - later]).reshape(-1, *(1,) * later)

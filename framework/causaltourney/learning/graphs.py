@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Floats, Ints, trials_first, trials_last
+from causaltourney.arrays import Array, Bools, Floats, Ints, compact, trials_first, trials_last
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.estimation import table_node
 from causaltourney.learning.goals import goal_variables
@@ -126,8 +126,7 @@ def check_told(actions: Sequence[Action]) -> None:
 
 def shared_edges(knowledge: Knowledge) -> Bools:
     """The edges (parent, child) that are possible in any trial of a batch."""
-    possible = knowledge.possible
-    edges: Bools = possible.max(axis=0) if possible.strides[0] else possible[0]
+    edges: Bools = compact(knowledge.possible).max(axis=0)
     return edges
 
 

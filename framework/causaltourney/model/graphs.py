@@ -74,5 +74,5 @@ def project(edges: Bools, hidden: Bools) -> tuple[Bools, Bools]:
 
 def hamming_distance(first: Bools, second: Bools) -> np.typing.NDArray[np.int64]:
     """The number of node pairs that two graphs join differently. A reversed edge counts once."""
-    differs = first != second
+    differs = np.not_equal(first, second, order="F")  # The loops then run along the batch.
     return np.asarray((differs | differs.swapaxes(-1, -2)).sum(axis=(-1, -2)) // 2)

@@ -58,6 +58,8 @@ def doing(
     forced: dict[str, Floats] = {}
     for term in utility.terms:
         alone, own = _doing_term(network, term, levers)
+        if len(utility.terms) == term.weight == 1 and not utility.constant:
+            return alone, own
         for name in forced | own:
             so_far = forced.get(name, natural[:, None])
             forced[name] = so_far + term.weight * own.get(name, alone[:, None])
@@ -71,8 +73,8 @@ def _doing_term(
     """A product's expectation is linear in each table, so one backward pass gives its derivative
     by every entry. Its value after do(X = x) is the derivative at x, summed over X's parents."""
     seen = {factor.variable: factor.setting for factor in term.factors if factor.setting}
-    vectors = {f.variable: f.vector(len(network[f.variable].states)) for f in term.factors}
     plan, factors = product(network, seen.values(), include=term.variables)
+    vectors = {f.variable: f.vector(network.sizes[f.variable]) for f in term.factors}
     for name in vectors.keys() - seen.keys():
         factors[name] = factors[name] * vectors[name]
     natural, gradients = evaluate(plan, list(factors.values()), derivatives=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,10 +17,11 @@ class Factor:
     variable: str
     weights: tuple[float, ...]
 
-    @classmethod
-    def of(cls, setting: Setting) -> "Factor":
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of(setting: Setting) -> "Factor":
         """1 in one state, and 0 in the others."""
-        return cls(setting.variable, (0.0,) * setting.state + (1.0,))
+        return Factor(setting.variable, (0.0,) * setting.state + (1.0,))
 
     @cached_property
     def setting(self) -> Setting | None:
@@ -33,6 +34,12 @@ class Factor:
     def vector(self, size: int) -> Floats:
         """The weights of all ``size`` states."""
         return np.array(self.weights + (0.0,) * (size - len(self.weights)))
+
+    def total(self, table: Array) -> Array:
+        """The sum of its weights, weighted by a table whose last axis is its variable."""
+        if self.setting is not None:
+            return table[..., self.setting.state]
+        return np.asarray((table * self.vector(table.shape[-1])).sum(axis=-1))
 
     def __call__(self, column: Floats) -> Floats:
         """Its value for each state index in a column, and NaN for NaN."""
@@ -48,7 +55,7 @@ class Term:
     factors: tuple[Factor, ...]
     weight: float = 1.0
 
-    @property
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         """The factors' variables."""
         return tuple(factor.variable for factor in self.factors)
@@ -56,10 +63,7 @@ class Term:
     def total(self, table: Array) -> Array:
         """The sum of its values, weighted by a table whose last axes are its variables."""
         for factor in reversed(self.factors):
-            if factor.setting is None:
-                table = (table * factor.vector(table.shape[-1])).sum(axis=-1)
-            else:
-                table = table[..., factor.setting.state]
+            table = factor.total(table)
         return table if self.weight == 1 else np.asarray(self.weight * table)
 
     def mean(self, table: Array) -> Floats:

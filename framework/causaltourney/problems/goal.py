@@ -74,10 +74,12 @@ class Goal:
 
     def posed(self, variables: Sequence[Variable], actions: Sequence[Action] = ()) -> "Goal":
         """This goal, read against the variables that it may name and the actions that it prices."""
-        goal = copy.copy(self)
-        if self._utility is None or not set(self._known) <= set(variables):
+        unread = self._utility is None or not all(one in variables for one in self._known)
+        unpriced = self._costs and actions and not self._prices
+        goal = copy.copy(self) if unread or unpriced else self
+        if unread:
             goal._read(variables)
-        if self._costs and actions and not self._prices:
+        if unpriced:
             goal._prices = _prices(self._costs, actions)
         return goal
 

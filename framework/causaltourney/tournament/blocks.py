@@ -110,7 +110,9 @@ class Block:
 
     def recorder(self, cell: Cell) -> Recorder:
         """What happens to the rows in a cell."""
-        return replace(self._recorder, noise=cell.noise, missing=cell.missing)
+        if (self._recorder.noise, self._recorder.missing) != (cell.noise, cell.missing):
+            self._recorder = replace(self._recorder, noise=cell.noise, missing=cell.missing)
+        return self._recorder
 
     def table_cells(self, cell: Cell) -> int:
         """The size of the table in which a cell's data is drawn, or zero if it is drawn as rows."""

@@ -36,7 +36,8 @@ def measure(
             and block.graph is not None
             and values.shape[1:] == block.graph.shape[1:]
         ):
-            found["hamming_distance"] = hamming_distance(values > 0.5, block.graph[trials]) * 1.0
+            edges = values if values.dtype == bool else values > 0.5
+            found["hamming_distance"] = hamming_distance(edges, block.graph[trials]) * 1.0
             found.setdefault("recovered", (found["hamming_distance"] == 0) * 1.0)
     if decision.estimates is not None:
         found["estimate_error"] = np.abs(decision.estimates[rows] - truth).mean(axis=1)

@@ -5,6 +5,7 @@ import numpy as np
 from causaltourney.arrays import Floats
 
 ROUNDING = 1e-12
+_LARGEST = np.finfo(float).max
 
 
 def choice_shares(scores: Floats) -> Floats:
@@ -13,11 +14,12 @@ def choice_shares(scores: Floats) -> Floats:
     Scores equal up to rounding share it evenly. NaN ranks last, and all NaN is a guess.
     """
     scores = np.ascontiguousarray(scores.T)
-    with np.errstate(invalid="ignore"):
-        best = np.fmax.reduce(scores)
-        scale = np.maximum(np.abs(best), np.minimum(np.fmax.reduce(np.abs(scores)), 1))
-        top = (scores >= best - ROUNDING * scale) | (scores == best) | np.isnan(best)
-    shares: Floats = top / top.sum(axis=0)
+    best, worst = np.fmax.reduce(scores), np.fmin.reduce(scores)
+    scale = np.maximum(np.abs(best), np.minimum(np.abs(worst), 1))
+    top = scores >= best - ROUNDING * np.minimum(scale, _LARGEST)
+    top |= np.isnan(best)
+    shares: Floats = top.astype(float)
+    shares /= shares.sum(axis=0)
     return shares.T
 
 
