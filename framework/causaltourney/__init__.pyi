@@ -55,11 +55,13 @@ from .model.separation import count_dags as count_dags
 from .model.separation import d_separated as d_separated
 from .model.separation import markov_equivalent as markov_equivalent
 from .model.surgery import intervene as intervene
+from .model.variables import NUMERIC as NUMERIC
 from .model.variables import Setting as Setting
 from .model.variables import Variable as Variable
 from .problems.data import Data as Data
 from .problems.goal import Goal as Goal
 from .problems.knowledge import Knowledge as Knowledge
+from .problems.moments import Scatter as Scatter
 from .problems.problem import BudgetExceeded as BudgetExceeded
 from .problems.problem import Problem as Problem
 from .reports.advice import advice_report as advice_report

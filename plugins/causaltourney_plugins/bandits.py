@@ -24,9 +24,12 @@ def thompson(problem: Problem) -> Decision:
 
     Every action's rate of success starts uniform. For each row, draw a rate from each posterior
     and try the action with the highest draw. In the end, take the highest posterior mean. A
-    utility is scaled to lie between 0 and 1, and is a success with that chance.
+    utility is scaled to lie between 0 and 1, and is a success with that chance. One without
+    bounds is taken to be normal, with one variance for all actions.
     """
     goal, (low, high) = problem.goal, problem.goal.bounds
+    if np.isinf(high):
+        return _normal_thompson(problem)
     scale, costs = (high - low) or 1.0, goal.costs(problem.actions)
     hits, misses = np.zeros((2, problem.trials, len(problem.actions)), np.int64)
     totals, starts = np.zeros(hits.shape), np.arange(0, hits.size, len(problem.actions))
@@ -41,6 +44,35 @@ def thompson(problem: Problem) -> Decision:
     means = (totals + 1) / (hits + misses + 2)
     values = low + scale * means - costs
     return Decision(values, values, scale * np.sqrt(means * (1 - means) / (hits + misses + 3)))
+
+
+def _normal_thompson(problem: Problem) -> Decision:
+    """Under a flat prior, so that every action is tried before any is tried twice."""
+    from scipy.special import ndtri
+
+    costs, trials = problem.goal.costs(problem.actions), np.arange(problem.trials)
+    rows, means = np.zeros((2, problem.trials, len(costs)))
+    squares = np.zeros(problem.trials)
+
+    def errors() -> Floats:
+        tried, total = rows > 0, rows.sum(axis=1)
+        # Until an action is tried twice, the spread between actions stands in.
+        centre = ratio((means * rows).sum(axis=1), total, 0)[:, None]
+        between = ratio((tried * (means - centre) ** 2).sum(axis=1), tried.sum(axis=1), 0)
+        variance = (squares + between) / (total - tried.sum(axis=1) + 1)
+        return np.sqrt(ratio(variance[:, None], rows))
+
+    for turn in range(problem.budget):
+        chances = lots(problem, len(costs), turn)
+        draws, untried = means - costs + errors() * ndtri(chances), rows == 0
+        action = np.where(untried.any(axis=1)[:, None], untried + chances, draws).argmax(axis=1)
+        utility, shown = payoffs(problem, action)
+        rows[trials, action] += shown
+        surprise = utility - shown * means[trials, action]
+        means[trials, action] += ratio(surprise, rows[trials, action], 0)
+        squares += surprise * (utility - shown * means[trials, action])
+    values = np.where(rows > 0, means - costs, np.nan)
+    return Decision(values, values, errors())
 
 
 @strategy(batched=True, citation="Audibert, Bubeck & Munos (2010)", tags=[Tag.NEEDS_BUDGET])
@@ -61,7 +93,9 @@ def successive_rejects(problem: Problem) -> Floats:
         due = int(np.ceil((problem.budget - count) / (log_bar * (count + 1 - phase))))
         if due > rows:
             payoff, rows = payoff + carry_out(problem, remaining * (due - rows)), due
-        means = problem.goal.net(ratio(payoff[0], payoff[1], (low + high) / 2), problem.actions)
+        means = problem.goal.net(
+            ratio(payoff[0], payoff[1], (low + high) / 2 if high < np.inf else low), problem.actions
+        )
         worst = np.lexsort((lots(problem, count, phase), np.where(remaining, means, np.inf)))[:, 0]
         remaining[np.arange(problem.trials), worst] = False
         survived += remaining

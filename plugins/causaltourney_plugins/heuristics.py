@@ -7,8 +7,16 @@ import numpy as np
 
 from causaltourney import Action, Parameter, Problem, strategy
 from causaltourney.arrays import Floats, ratio
-from causaltourney.learning.contingency import among_causes, contingency, lever_axes, seen_values
+from causaltourney.learning.contingency import (
+    among_causes,
+    contingency,
+    lever_axes,
+    seen_values,
+    shown_by,
+)
+from causaltourney.learning.doses import dose_groups, scatter_with_utility
 from causaltourney.learning.elemental import phi
+from causaltourney.model.utility import Amount, Factor
 
 MEDER = "Meder, Gerstenberg, Hagmayer & Waldmann (2010)"
 
@@ -39,11 +47,34 @@ def correlation(problem: Problem) -> Floats:
     """Drop the target's effects, then take the highest correlation (phi) with the target.
 
     For a mean, or utilities of one variable, that is Pearson's correlation with the utility.
+    A numeric lever's highest dose has its correlation, its lowest the negative, and the others
+    lie between.
     """
     goal = problem.goal
+    if problem.data.numeric and not goal.has_costs:
+        return among_causes(problem, _numeric_correlations(problem))
     if goal.is_event or goal.has_costs or len(goal.variables) > 1:
         return among_causes(problem, phi(*contingency(problem)))
     return among_causes(problem, np.column_stack([_pearson(problem, a) for a in problem.actions]))
+
+
+def _numeric_correlations(problem: Problem) -> Floats:
+    data, actions, utility = problem.data, problem.actions, problem.goal.utility
+
+    def measured(lever: Factor) -> tuple[Floats, Floats]:
+        _, mean, products = scatter_with_utility(data, utility, lever)
+        return mean[:, :1], ratio(
+            products[:, 0, 1:], np.sqrt(products[:, 0, :1] * products[:, 1, 1:])
+        )
+
+    scores, groups = np.empty((problem.trials, len(actions))), dose_groups(actions)
+    for lever, at in groups.items():
+        doses, (mean, r) = np.array([actions[i].value for i in at]), measured(Amount(lever))
+        ends = doses.min(), doses.max()
+        scores[:, at] = r * (np.interp(doses, ends, (-1, 1)) if at[1:] else np.sign(doses - mean))
+    for index in set(range(len(actions))).difference(*groups.values()):
+        scores[:, [index]] = measured(shown_by(actions[index]))[1]
+    return scores
 
 
 def _pearson(problem: Problem, action: Action) -> Floats:

@@ -4,9 +4,8 @@ import numpy as np
 
 from causaltourney import Decision, Problem, Tag, strategy
 from causaltourney.arrays import Floats, Ints, ratio
-from causaltourney.learning.contingency import utility_seen
+from causaltourney.learning.contingency import shown_by, utility_seen
 from causaltourney.learning.experiments import carry_out, even_plan
-from causaltourney.model.utility import Factor
 
 
 @strategy(
@@ -48,7 +47,7 @@ def _watched(problem: Problem) -> Floats:
         if perfect and len(action.settings) <= 1 and not action.uncertain:
             cells[:, :, index] = utility_seen(data, utility)
             if action.settings:
-                given = np.array(utility_seen(data, utility, Factor.of(action.setting)))
+                given = np.array(utility_seen(data, utility, shown_by(action)))
                 acts = knowledge.may_cause(action.variable)
                 cells[:, acts, index] = given[:, acts]
     return cells

@@ -239,3 +239,14 @@ def test_one_trial_has_no_interval_and_no_winner(cli):
     )
     rows = [(r["rank_low"], r["rank_high"], r["regret_high"]) for r in done.json["leaderboard"]]
     assert rows == [(1, 2, None)] * 2
+
+
+def test_an_entrant_that_ignores_what_its_rivals_use_is_marked():
+    def marked(roster, knowledge):
+        results = run("chains", roster, settings={"knowledge": knowledge}, trials=5, jobs=0)
+        assert ("†" in str(results)) == bool(results.leaderboard.uninformed)
+        return results.leaderboard.uninformed
+
+    assert marked(["association", "intervention-finder"], "roles") == ["association"]
+    assert marked(["association", "intervention-finder"], "none") == []
+    assert marked(["association", "random"], "roles") == []

@@ -120,7 +120,7 @@ def unseen_levers(cell: Cell, results: Results, index: int) -> tuple[Bools, Bool
             data = batch.data.take(slice(played.stop - batch.span.start))
             never = np.zeros((data.trials, len(block.told)), dtype=bool)
             for at, action in enumerate(block.told):
-                for setting in action.settings:
+                for setting in (one for one in action.settings if one.dose is None):
                     never[:, at] |= data.counts(setting.variable)[:, setting.state] == 0
             unseen.append(never)
             best.append((never | (block.regrets[batch.span][: data.trials] > 0)).all(axis=1))

@@ -10,7 +10,7 @@ from causaltourney.errors import Declined
 from causaltourney.learning.back_doors import ancestral_set
 from causaltourney.learning.goals import expected_under, goal_variables
 from causaltourney.learning.graphs import Graphs, check_told
-from causaltourney.learning.recorded import observed_rows, recorded_sizes
+from causaltourney.learning.recorded import observed_rows
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable
 from causaltourney.model.utility import Term
@@ -35,7 +35,7 @@ def adjusted_values(
     from causaltourney.kernels.adjustment import adjusted_means, efficient_sets, multiply_by_state
 
     goal = Goal.of(target).posed(data.variables, actions)
-    sizes, recorded = np.array(data.sizes), np.array(recorded_sizes(data))
+    sizes, recorded = np.array(data.sizes), np.array(data.recorded_sizes)
     columns, weights = observed_rows(data)
     graphs = graphs.towards(goal_variables(data, goal.variables))
     paths, hidden = reachable(graphs.edges), confounded.max(axis=(1, 2))[graphs.owners]

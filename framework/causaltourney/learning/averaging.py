@@ -9,7 +9,7 @@ import numpy as np
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.learning.estimation import conditional, table_node
 from causaltourney.learning.graphs import check_told, graph_values, shared_edges
-from causaltourney.learning.recorded import as_recorded, known_states, recorded_sizes
+from causaltourney.learning.recorded import known_states
 from causaltourney.learning.scores import tie_widths
 from causaltourney.learning.search import EXHAUSTIVE_CELLS, Search, candidates, contradiction
 from causaltourney.learning.subsets import averaged_table, subset_cells, subset_members
@@ -38,7 +38,7 @@ def learned_values(
     check_told(actions)
     values, graph = np.empty((data.trials, len(actions))), np.empty((data.trials, size, size), bool)
     rest = np.ones(data.trials, dtype=bool)
-    for told, trials in _ordered(knowledge, recorded_sizes(data)):
+    for told, trials in _ordered(knowledge, data.recorded_sizes):
         if len(trials) == data.trials:
             return _in_closed_form(data, told, goal, actions, seeds, search, pseudo_count)
         values[trials], graph[trials] = _in_closed_form(
@@ -100,7 +100,7 @@ def _in_closed_form(
     """
     from causaltourney.kernels.subsets import weigh_subsets
 
-    names, nodes, recorded = data.names, [], as_recorded(data)
+    names, nodes, recorded = data.names, [], data.as_recorded()
     graph = np.empty((len(names), len(names), data.trials), dtype=bool)
     graph[:] = told.required[..., None]
     for child, name in enumerate(names):

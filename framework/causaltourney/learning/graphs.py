@@ -9,7 +9,7 @@ from causaltourney.arrays import Array, Bools, Floats, Ints, compact, trials_fir
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.estimation import table_node
 from causaltourney.learning.goals import goal_variables
-from causaltourney.learning.recorded import as_recorded, known_states
+from causaltourney.learning.recorded import known_states
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable, topological_order
 from causaltourney.model.inference import do_values
@@ -98,7 +98,7 @@ def graph_values(
     batch, goal = data.as_batch(), Goal.of(target).posed(data.variables, actions)
     if not isinstance(graphs, Graphs):
         graphs = Graphs.of(_checked(batch, np.asarray(graphs if data.batched else [graphs]) != 0))
-    wanted, recorded = goal_variables(data, goal.variables), as_recorded(batch)
+    wanted, recorded = goal_variables(data, goal.variables), batch.as_recorded()
     graphs, sizes = graphs.towards(wanted), np.array(recorded.sizes)
     values = np.empty((len(graphs.edges), len(actions)))
     for frame, members in _frames(graphs, sizes, wanted, within):

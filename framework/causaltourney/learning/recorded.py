@@ -3,30 +3,10 @@
 import numpy as np
 
 from causaltourney.arrays import Columns, Ints, read_only
-from causaltourney.model.variables import Variable
 from causaltourney.problems.data import Data
-from causaltourney.problems.records import OBSERVED, Listed
+from causaltourney.problems.records import OBSERVED
 
 __all__: list[str] = []
-
-
-def recorded_sizes(data: Data) -> tuple[int, ...]:
-    """The number of states of each variable, and one more if its values may be missing."""
-    if not data.incomplete:
-        return data.sizes
-    return tuple(v.size + (v.name in data.incomplete) for v in data.variables)
-
-
-def as_recorded(data: Data) -> Data:
-    """A batch with those states. Its counts keep every row, so their margins agree."""
-    if not data.incomplete:
-        return data
-    sizes = recorded_sizes(data)
-    variables = [
-        Variable(name, tuple(map(str, range(size))))
-        for name, size in zip(data.names, sizes, strict=True)
-    ]
-    return Data(variables, [Listed(sizes, data.patterns(incomplete=True))], data.actions)
 
 
 def known_states(data: Data, *variables: str) -> tuple[slice, ...]:

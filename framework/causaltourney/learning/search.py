@@ -9,7 +9,6 @@ from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.goals import goal_variables
 from causaltourney.learning.graphs import Graphs
-from causaltourney.learning.recorded import recorded_sizes
 from causaltourney.learning.scores import Score, tie_widths
 from causaltourney.learning.subsets import subset_cells, subset_members, term_lookup
 from causaltourney.problems.data import Data
@@ -99,7 +98,7 @@ class Search:
         whole = np.int32 if patterns.weights.sum() < 2**31 else np.int64
         weights = natural.T[order].take(patterns.taken[0], 1) * patterns.weights[0].astype(whole)
         recorded, indicators = (
-            np.array(recorded_sizes(data))[order],
+            np.array(data.recorded_sizes)[order],
             climbing.indicators(columns, offsets),
         )
         sample = climbing.Sample(

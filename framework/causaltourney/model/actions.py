@@ -9,7 +9,7 @@ import numpy as np
 from causaltourney.arrays import Floats, Ints, Selection, read_only, take
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.mechanisms import Table
-from causaltourney.model.variables import Setting, Variable
+from causaltourney.model.variables import NUMERIC, Setting, Variable
 
 _MOST_WEAK_SETTINGS = 10
 
@@ -57,6 +57,11 @@ class Action:
         named = Variable(variable) if isinstance(variable, str) else variable
         return cls(named.label(state), (Setting(named.name, state),))
 
+    @classmethod
+    def dose(cls, variable: str, dose: float) -> "Action":
+        """The perfect intervention on one numeric variable."""
+        return cls(Variable(variable, NUMERIC).label(dose), (Setting(variable, 0, float(dose)),))
+
     @property
     def setting(self) -> Setting:
         """The only setting. Asking for it where there is not exactly one declines the cell."""
@@ -71,8 +76,15 @@ class Action:
 
     @property
     def state(self) -> int:
-        """The index of the state that the only variable is set to."""
+        """The index of the state that the only variable is set to. A dose declines the cell."""
+        if self.setting.dose is not None:
+            raise Declined(f"needs actions on discrete variables, and {self} is a dose")
         return self.setting.state
+
+    @property
+    def value(self) -> float:
+        """The dose, or the index of the state, that the only variable is set to."""
+        return self.setting.value
 
     @property
     def forces(self) -> bool:

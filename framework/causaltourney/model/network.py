@@ -85,7 +85,7 @@ class Network:
 
     def label(self, setting: Setting) -> str:
         """Write ``NAME=STATE``."""
-        return self[setting.variable].variable.label(setting.state)
+        return self[setting.variable].variable.label(setting.value)
 
     def shape(self, name: str) -> Shape:
         """The number of states of each parent of a variable, then its own."""
@@ -146,6 +146,8 @@ class Network:
     def _check_node(self, node: Node) -> None:
         if len(node.states) > MAX_STATES:
             raise TooLarge(f"{len(node.states):,} states; the limit is {MAX_STATES}")
+        if not node.states:
+            raise InputError("it has no states, and a Network holds only discrete variables")
         check_distinct("state", node.states)
         check_distinct("parent", node.parents)
         for parent in node.parents:

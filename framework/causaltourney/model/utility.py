@@ -1,5 +1,6 @@
 """What an outcome is worth: a weighted sum of products, each factor a function of one variable."""
 
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,6 +9,8 @@ import numpy as np
 
 from causaltourney.arrays import Array, Floats, ratio
 from causaltourney.model.variables import Setting
+
+ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,28 @@ class Factor:
         states = np.nan_to_num(column).astype(np.int64)
         vector = self.vector(int(states.max(initial=0)) + 1)
         return np.where(np.isnan(column), np.nan, vector[states])
+
+
+@dataclass(frozen=True)
+class Amount(Factor):
+    """A numeric variable's own value."""
+
+    weights: tuple[float, ...] = ()
+
+    def __call__(self, column: Floats) -> Floats:
+        return column
+
+
+@dataclass(frozen=True)
+class Threshold(Factor):
+    """1 where a numeric variable passes any of some ``comparisons``, such as ``(">", 3.0)``."""
+
+    weights: tuple[float, ...] = ()
+    comparisons: tuple[tuple[str, float], ...] = ()
+
+    def __call__(self, column: Floats) -> Floats:
+        passes = [ORDERINGS[relation](column, number) for relation, number in self.comparisons]
+        return np.where(np.isnan(column), np.nan, np.any(passes, axis=0))
 
 
 @dataclass(frozen=True)
@@ -94,7 +119,7 @@ class Utility:
         vectors: dict[str, Floats] = {}
         joint = []
         for term in terms:
-            if len(term.factors) > 1:
+            if len(term.factors) > 1 or not term.factors[0].weights:
                 joint.append(term)
             else:
                 (name,) = term.variables
@@ -107,6 +132,20 @@ class Utility:
     def variables(self) -> tuple[str, ...]:
         """The variables that it depends on."""
         return tuple(dict.fromkeys(name for term in self.terms for name in term.variables))
+
+    @property
+    def slopes(self) -> dict[str, float] | None:
+        """Each variable's weight, if the utility is linear in the variables' columns.
+
+        It is if each term is a numeric variable's amount, or a function of two states.
+        """
+        slopes = dict.fromkeys(self.variables, 0.0)
+        for term in self.terms:
+            factor, *others = term.factors
+            if others or not (isinstance(factor, Amount) or len(factor.weights) == 2):
+                return None
+            slopes[factor.variable] += term.weight * np.diff(factor(np.arange(2.0))).item()
+        return slopes
 
     def expected(self, distribution: Callable[..., Array]) -> Floats:
         """Its mean, where ``distribution(*names)`` gives counts or probabilities of variables.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from causaltourney.errors import Declined, InputError, unknown
 from causaltourney.model.actions import Action
 from causaltourney.model.variables import Variable
 from causaltourney.problems.meter import Meter
+from causaltourney.problems.moments import Scatter
 from causaltourney.problems.records import (
     OBSERVED,
     Axes,
@@ -19,7 +21,6 @@ from causaltourney.problems.records import (
     Ordered,
     Patterns,
     Record,
-    Unordered,
 )
 
 _SHARED_CELLS = 256
@@ -29,7 +30,7 @@ class Data:
     """One data set, or one for each trial of a batch, in which case arrays gain a leading axis.
 
     Rows were either observed or recorded under one of ``actions``. All arrays are read-only.
-    A record holds a variable whose values may be missing with one more state, the last.
+    What has a meaning only for discrete variables declines the cell if it meets a numeric one.
     """
 
     __slots__ = (
@@ -39,10 +40,11 @@ class Data:
         "_metered",
         "_records",
         "_shares",
+        "_sizes",
         "_touching",
         "actions",
         "incomplete",
-        "sizes",
+        "numeric",
         "variables",
     )
 
@@ -54,8 +56,9 @@ class Data:
     ) -> None:
         self.variables, self.actions = tuple(variables), tuple(actions)
         self._records = tuple(records)
-        self.sizes = tuple(variable.size for variable in variables)
-        """The number of states of each variable."""
+        self._sizes = tuple(variable.size for variable in variables)
+        self.numeric = tuple(variable.name for variable in variables if variable.numeric)
+        """The names of the numeric variables."""
         held = zip(variables, records[0].sizes, strict=True)
         self.incomplete = tuple(variable.name for variable, size in held if size > variable.size)
         """The names of the variables whose values may be missing."""
@@ -65,7 +68,7 @@ class Data:
         self._axes = {variable.name: axis for axis, variable in enumerate(variables)}
         self._touching = _touching(self.actions, self._axes)
         # Counting a small table for the whole batch costs little more than for one trial.
-        self._shares = isinstance(records[-1], Counted) and math.prod(self.sizes) <= _SHARED_CELLS
+        self._shares = isinstance(records[-1], Counted) and math.prod(self._sizes) <= _SHARED_CELLS
 
     @classmethod
     def from_rows(
@@ -78,7 +81,7 @@ class Data:
         actions: Sequence[Action] = (),
         incomplete: Container[str] = (),
     ) -> "Data":
-        """Data from state indices with axes (samples, variables) or (trials, samples, variables).
+        """Data from state indices and numbers, with axes (samples, variables) after any trials.
 
         ``weights`` says how often each row occurred, and ``taken`` which of ``actions`` produced
         it, with -1 for an observation. NaN is a missing value. ``incomplete`` names variables that
@@ -96,6 +99,18 @@ class Data:
     def names(self) -> tuple[str, ...]:
         """The variables' names, in the order of the columns."""
         return tuple(self._axes)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The number of states of each variable."""
+        self._check_discrete(self.numeric)
+        return self._sizes
+
+    @property
+    def recorded_sizes(self) -> tuple[int, ...]:
+        """The same, with one more state, the last, where values may be missing."""
+        self._check_discrete(self.numeric)
+        return self._records[0].sizes
 
     @property
     def batched(self) -> bool:
@@ -131,9 +146,22 @@ class Data:
 
     def counts_under(self, action: Action | None, *variables: str) -> Ints:
         """Counts from the rows recorded under one action, or from the observed rows for None."""
-        wanted = OBSERVED if action is None else self.actions.index(action)
-        others = tuple(index for index in range(OBSERVED, len(self.actions)) if index != wanted)
-        return self._count(variables, others)
+        return self._count(variables, self._all_but(action))
+
+    def moments(self, *variables: str) -> Scatter:
+        """The means and sums of products of some variables, in the rows complete in them.
+
+        A discrete variable counts as the index of its state.
+        """
+        return self._scatter(variables, ())
+
+    def family_moments(self, child: str, parents: Sequence[str]) -> Scatter:
+        """Like ``family_counts``, for the moments of (*parents, child)."""
+        return self._scatter((*parents, child), self._touching.get(child, ()))
+
+    def moments_under(self, action: Action | None, *variables: str) -> Scatter:
+        """Like ``counts_under``, for moments."""
+        return self._scatter(variables, self._all_but(action))
 
     @property
     def rows(self) -> Ints:
@@ -142,18 +170,31 @@ class Data:
         Asking for them declines a cell with missing values; see ``column``. Where the data sets
         of a batch differ in length, see ``sequence``.
         """
+        self._check_discrete(self.numeric)
         if self.incomplete:
             raise Declined(f"needs whole rows, and values of {self.incomplete[0]} may be missing")
         return read_only(self._in_order(self.names, np.int64))
 
+    @property
+    def values(self) -> Floats:
+        """Numbers and state indices with axes (samples, variables), in order; NaN where missing."""
+        return read_only(self._in_order(self.names))
+
+    def measurements(self, *variables: str) -> Patterns:
+        """Like ``sequence``, for any variables, as floats with NaN for a missing value."""
+        if self._meter:
+            self._meter.note_rows(self._own_trials)
+        axes = tuple(map(self.axis, variables))
+        return Patterns.join([self._floats(r.sequence(), axes) for r in self.as_batch()._records])
+
     def column(self, variable: str) -> Floats:
-        """One variable's state indices with axes (samples), in order; NaN where one is missing."""
+        """One variable's ``values``, with axes (samples)."""
         return read_only(self._in_order([variable])[..., 0])
 
     @property
     def missing(self) -> Bools:
         """Which values are missing, with axes (samples, variables)."""
-        return read_only(np.isnan(self._in_order(self.names)))
+        return read_only(np.isnan(self.values))
 
     def sequence(self, incomplete: bool = False) -> Patterns:
         """The rows in order, each with its action. Always has a trial axis.
@@ -161,12 +202,14 @@ class Data:
         A row that lacks a value has the weight zero. With ``incomplete`` it is kept, and the
         value is the variable's number of states.
         """
+        self._check_discrete(self.numeric)
         if self._meter:
             self._meter.note_rows(self._own_trials)
         return self._joined([record.sequence() for record in self.as_batch()._records], incomplete)
 
     def patterns(self, incomplete: bool = False) -> Patterns:
         """Like ``sequence``, in any order, and with equal rows merged where that is cheap."""
+        self._check_discrete(self.numeric)
         if self._meter:
             self._meter.note_table(tuple(range(len(self.variables))), self._own_trials)
         return self._joined([record.patterns() for record in self.as_batch()._records], incomplete)
@@ -182,14 +225,18 @@ class Data:
         return natural
 
     def to_pandas(self) -> Any:
-        """One data set as a pandas frame of categorical columns, with the states' labels."""
+        """One data set as a pandas frame. Discrete columns are categorical, with their labels."""
         import pandas as pd
 
         if self.batched:
             raise InputError("to_pandas needs one data set; use data.trial(index)")
-        codes = np.nan_to_num(self._in_order(self.names), nan=-1).astype(np.int64)
-        columns = zip(self.variables, codes.T, strict=True)
-        return pd.DataFrame({v.name: pd.Categorical.from_codes(c, v.states) for v, c in columns})
+        frame = {}
+        for variable, column in zip(self.variables, self.values.T, strict=True):
+            if not variable.numeric:
+                codes = np.nan_to_num(column, nan=-1).astype(np.int64)
+                column = pd.Categorical.from_codes(codes, variable.states)
+            frame[variable.name] = column
+        return pd.DataFrame(frame)
 
     def trial(self, index: int) -> "Data":
         """One data set of a batch, without the trial axis."""
@@ -240,11 +287,15 @@ class Data:
         return Data(self.variables, [self._listed(rows)], actions)
 
     def without_order(self, reason: str) -> "Data":
-        """These observations as counts alone. To ask for their rows declines, for a reason."""
-        record = self.as_batch()._records[0]
-        counts = Unordered(record.counts(tuple(range(len(self.sizes)))), reason)
-        data = Data(self.variables, [counts])
+        """These observations as a summary alone. To ask for their rows declines, for a reason."""
+        data = Data(self.variables, [self.as_batch()._records[0].without_order(reason)])
         return data if self.batched else data.trial(0)
+
+    def as_recorded(self) -> "Data":
+        """The data with ``recorded_sizes`` states. Its counts keep every row, so margins agree."""
+        view = self._view(self._index)
+        view._sizes, view.incomplete = self.recorded_sizes, ()
+        return view
 
     def as_counted(self) -> "Data":
         """These observations, held as a table of counts that remembers their order."""
@@ -256,13 +307,47 @@ class Data:
 
     def _in_order(self, variables: Sequence[str], kind: type = float) -> Array:
         """Values with axes (samples, variables) after any trial axis; NaN where missing."""
-        sequence, axes = self.sequence(incomplete=True), [self.axis(name) for name in variables]
-        if self.batched and not sequence.weights.all():
+        rows = self.measurements(*variables) if kind is float else self.sequence()
+        if self.batched and not rows.weights.all():
             raise InputError("the trials have different numbers of rows; use data.sequence()")
-        values: Array = sequence.columns[:, axes].swapaxes(1, 2).astype(kind)
-        if self.incomplete:
-            values[values == np.array(self.sizes)[axes]] = np.nan
-        return values if self.batched else values[0][sequence.weights[0] > 0]
+        values: Array = rows.columns.swapaxes(1, 2).astype(kind, copy=False)
+        return values if self.batched else values[0][rows.weights[0] > 0]
+
+    def _floats(self, rows: Patterns, axes: Axes) -> Patterns:
+        whole = axes == tuple(range(len(self.variables)))
+        columns = (rows.columns if whole else rows.columns[:, list(axes)]).astype(float, copy=False)
+        if self.incomplete and not self.numeric:
+            columns[columns == np.array(self._sizes)[list(axes), None]] = np.nan
+        return Patterns.of(columns, rows.weights, rows.taken)
+
+    def _scatter(self, variables: Sequence[str], without: Axes) -> Scatter:
+        axes = tuple(map(self.axis, variables))
+        if self._meter and OBSERVED not in without:
+            self._meter.note_table(axes, self._own_trials)
+        parts = (self._scatter_of(record, axes, without) for record in self._records)
+        total = Scatter(*map(read_only, reduce(Scatter.pooled, parts)))
+        return total if self._index is None else Scatter(*(part[self._index] for part in total))
+
+    def _scatter_of(self, record: Record, axes: Axes, without: Axes) -> Scatter:
+        """Where no value is missing, the moments of all variables serve every request."""
+        if record.observed_only() and OBSERVED in without:
+            return Scatter(*(0 * part for part in self._scatter_of(record, axes, ())))
+        held = axes if self.incomplete else tuple(range(len(self.variables)))
+        key = held, () if record.observed_only() else without
+        if key not in record.scatters:
+            rows = self._floats(record.patterns(), held)
+            weights = rows.weights * ~np.isin(rows.taken, without) if without else rows.weights
+            record.scatters[key] = Scatter.of(rows.columns, weights)
+        found: Scatter = record.scatters[key]
+        return found if held == axes else found.among(axes)
+
+    def _all_but(self, action: Action | None) -> Axes:
+        wanted = OBSERVED if action is None else self.actions.index(action)
+        return tuple(index for index in range(OBSERVED, len(self.actions)) if index != wanted)
+
+    def _check_discrete(self, numeric: Sequence[str]) -> None:
+        if numeric:
+            raise Declined(f"needs discrete variables, and {numeric[0]} is numeric")
 
     def _joined(self, parts: Sequence[Patterns], incomplete: bool) -> Patterns:
         rows = Patterns.join(parts)
@@ -280,20 +365,22 @@ class Data:
         view.variables, view.actions, view._axes = self.variables, self.actions, self._axes
         view._records, view._index, view._shares = self._records, index, self._shares
         view._touching, view._meter, view._metered = self._touching, self._meter, self._metered
-        view.sizes, view.incomplete = self.sizes, self.incomplete
+        view._sizes, view.incomplete, view.numeric = self._sizes, self.incomplete, self.numeric
         return view
 
     def _count(self, variables: Sequence[str], without: Axes) -> Ints:
         axes = tuple([self.axis(variable) for variable in variables])
         if len(set(axes)) < len(axes):
             raise InputError(f"counts({', '.join(variables)}) names a variable twice")
+        if self.numeric:
+            self._check_discrete([name for name in variables if name in self.numeric])
         counts = self._records[0].counts(axes, without)
         if self._meter and OBSERVED not in without:
             self._meter.note_table(axes, self._own_trials)
         for record in self._records[1:]:
             counts = read_only(counts + record.counts(axes, without))
         if self.incomplete:
-            counts = counts[:, *(slice(self.sizes[axis]) for axis in axes)]
+            counts = counts[:, *(slice(self._sizes[axis]) for axis in axes)]
         return counts[...] if self._index is None else counts[self._index]
 
 

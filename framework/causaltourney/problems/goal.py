@@ -13,7 +13,7 @@ from causaltourney.model.actions import Action
 from causaltourney.model.events import Events, event_label, read_amount, read_event
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
-from causaltourney.model.utility import Factor, Term, Utility
+from causaltourney.model.utility import Amount, Factor, Term, Threshold, Utility
 from causaltourney.model.variables import Setting, Variable
 
 MAX_UTILITIES = 1_000
@@ -141,8 +141,10 @@ class Goal:
         """Numbers that the utility never falls below and never exceeds."""
         low = high = self.utility.constant
         for term in self.utility.terms:
-            # A term of several variables is an event.
-            weights = term.factors[0].weights if len(term.factors) == 1 else (0.0, 1.0)
+            first, *others = term.factors
+            if isinstance(first, Amount):
+                return -math.inf, math.inf
+            weights = (0.0, 1.0) if others or isinstance(first, Threshold) else first.weights
             low += min(term.weight * weight for weight in weights)
             high += max(term.weight * weight for weight in weights)
         return low, high
@@ -226,8 +228,9 @@ class Goal:
             terms, self._label = [read_amount(named[first.strip()])], first.strip()
         else:
             terms = [read_event(self._events, variables)]
-        weights = {w for term in terms for factor in term.factors for w in factor.weights}
-        self._is_event = self._kind != "utility" and weights <= {0, 1}
+        factor = terms[0].factors[0]
+        is_number = isinstance(factor, Amount) or not set(factor.weights) <= {0, 1}
+        self._is_event = self._kind != "utility" and not is_number
         if self._is_event:
             self._label = event_label(terms[0], variables)
         utility = Utility.summed(terms, lambda name: named[name].size)
@@ -244,8 +247,8 @@ def _is_name(text: str, named: Mapping[str, Variable]) -> bool:
 def _opposite(utility: Utility, is_event: bool) -> Utility:
     """Minus a number, or the event's complement."""
     (term,) = utility.terms
-    if len(term.factors) > 1:
-        return Utility((Term(term.factors, -1.0),), 1.0)
+    if len(term.factors) > 1 or not term.factors[0].weights:
+        return Utility((Term(term.factors, -1.0),), float(is_event))
     (factor,) = term.factors
     weights = tuple(is_event - weight for weight in factor.weights)
     return Utility((Term((Factor(factor.variable, weights),)),))

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, read_only, take
+from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, compact, read_only, take
 from causaltourney.errors import InputError, unknown
 
 Level = Literal["none", "roles", "order", "graph"]
@@ -104,6 +104,12 @@ class Knowledge:
         """Batched knowledge that ``effects`` marks the target's effects; the rest may be causes."""
         ranks = np.where(_marked(names, target), 1, 2 * effects)
         return cls.from_ranks(names, target, ranks, confounded)
+
+    @property
+    def informative(self) -> bool:
+        """Whether it rules any edge in or out, or gives onsets."""
+        possible, size = compact(self.possible), len(self.names)
+        return self.onsets is not None or bool(possible.sum() < possible.size * (size - 1) / size)
 
     def may_cause(self, variable: str) -> Bools:
         """Whether a variable may be a cause of the target."""

@@ -36,10 +36,11 @@ class Meter:
         """The numbers read in each trial, from ``samples`` rows of variables of these sizes.
 
         A table costs its cells, once, and nothing if it is a margin of another that was read.
+        One with a numeric variable, whose size is 0, costs its means and sums of products.
         Tables never cost more than the joint table or the rows, from which they all follow.
         """
         values = samples * len(sizes)
-        most = min(values, math.prod(sizes))
+        most = min(values, _size(sizes))
 
         def cost(others: Iterable[Axes]) -> int:
             return min(most, _cells(frozenset([*self._by_all, *others]), tuple(sizes)))
@@ -52,6 +53,10 @@ class Meter:
         return np.where(self._rows, float(values), [costs[row.tobytes()] for row in asked])
 
 
+def _size(sizes: Sequence[int]) -> int:
+    return math.prod(sizes) or len(sizes) * (len(sizes) + 3) // 2
+
+
 @lru_cache(maxsize=64)
 def _cells(requests: frozenset[Axes], sizes: tuple[int, ...]) -> int:
     """The cells of the tables that are no margin of another."""
@@ -61,7 +66,7 @@ def _cells(requests: frozenset[Axes], sizes: tuple[int, ...]) -> int:
         for axis in table:
             holding[axis].add(table)
     return sum(
-        math.prod([sizes[axis] for axis in table])
+        _size([sizes[axis] for axis in table])
         for table in tables
         if len(set.intersection(*(holding[axis] for axis in table)) if table else tables) == 1
     )

@@ -9,9 +9,10 @@ import numpy as np
 from causaltourney.arrays import Array
 from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables import Column, read_table
-from causaltourney.model.variables import BINARY, Variable
+from causaltourney.model.variables import BINARY, MAX_STATES, NUMERIC, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.knowledge import GoalNames, Knowledge
+from causaltourney.problems.levers import usual_doses
 
 _RELATION = re.compile(r"(.*?)(?:(!=|=|[<>]=?)(.*))?$", re.DOTALL)
 _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
@@ -20,8 +21,11 @@ _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
 class OwnRows:
     """A table as ``data``, with a variable for each column. See ``read_table`` for the options."""
 
-    def __init__(self, source: Any, **options: Any) -> None:
+    def __init__(self, source: Any, numeric: Sequence[str], **options: Any) -> None:
         self._table = read_table(source, **options)
+        self._numeric = {
+            self._table[name].name for name in ([numeric] if isinstance(numeric, str) else numeric)
+        }
         variables, states = zip(*map(self._variable, self._table.columns), strict=True)
         self.data = Data.from_rows(variables, np.stack(states, axis=1))
 
@@ -30,7 +34,7 @@ class OwnRows:
         name, relation, value = _RELATION.match(text).groups("")  # type: ignore[union-attr]
         try:
             column = self._table[name.strip()]
-            if relation not in ("=", "!="):
+            if relation not in ("=", "!=") or column.name in self.data.numeric:
                 return column.name + relation + value
             label = column.labels[column.state(value.strip())]
         except InputError:
@@ -38,9 +42,16 @@ class OwnRows:
         states = self.data.variables[self.data.axis(column.name)].states
         return f"{column.name}{relation}{label if label in states else _TRUTHS[label.casefold()]}"
 
+    def doses(self, name: str) -> list[float]:
+        """A numeric column's mean, less and plus two standard deviations."""
+        _, (mean,), _ = found = self.data.moments(name)
+        return usual_doses(mean, np.sqrt(found.covariance.item()))
+
     def _variable(self, column: Column) -> tuple[Variable, Array]:
         """True and false are 1 and 0. Such a column has both states even if one never occurs."""
         missing = column.checked().missing
+        if column.name in self._numeric or (column.numeric and column.distinct > MAX_STATES):
+            return Variable(column.name, NUMERIC), column.numbers
         truths = [_TRUTHS.get(label.casefold()) for label in column.labels]
         if None not in truths and len(set(truths)) == len(truths):
             variable, states = Variable(column.name, BINARY), np.array(truths or [0])[column.codes]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from causaltourney.arrays import Columns, Ints, Seeds, read_only
+from causaltourney.arrays import Array, Ints, Seeds, read_only
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.variables import Setting
@@ -15,7 +15,7 @@ from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.levers import offered_actions
 from causaltourney.problems.records import Patterns
 
-Laboratory = Callable[[Ints, Ints, Ints, int], Columns]
+Laboratory = Callable[[Ints, Ints, Ints, int], Array]
 """From trials, their actions, the numbers of their first rows, and a length, to recorded rows."""
 
 
@@ -31,6 +31,7 @@ class Problem:
     """
 
     __slots__ = (
+        "_asked",
         "_first",
         "_knowledge",
         "_laboratory",
@@ -68,6 +69,7 @@ class Problem:
         self._spent = np.zeros((data.trials, len(self.actions)), np.int64)
         self._laboratory, self._first = laboratory, 0
         self._news: list[Patterns] = []
+        self._asked: set[str] = set()
         self._rng: list[np.random.Generator] = []
 
     @classmethod
@@ -78,6 +80,7 @@ class Problem:
         levers: Sequence[str] = (),
         effects: Sequence[str] = (),
         knowledge: Knowledge | Literal["none", "roles", "order"] = "roles",
+        numeric: Sequence[str] = (),
         **options: Any,
     ) -> "Problem":
         """A problem from a file, a data frame or a mapping of columns, in the rows' own order.
@@ -86,14 +89,18 @@ class Problem:
         values; by default every other column is one.
         ``effects`` names the columns that follow the target.
         In its place, ``knowledge`` may be ``Knowledge`` of the columns, ``"order"`` if they are in
-        a causal order, or ``"none"``. The ``options`` are those of ``read_table``.
+        a causal order, or ``"none"``.
+
+        A column of numbers is a numeric variable if it is named in ``numeric``, or has too many
+        values for states. Its name as a lever is its mean ± 2 standard deviations. The
+        ``options`` are those of ``read_table``.
         """
         from causaltourney.problems.own_rows import OwnRows, knowledge_of
 
-        rows = OwnRows(columns, **options)
+        rows = OwnRows(columns, numeric, **options)
         data = rows.data
         goal = Goal.of(target).renamed(rows.spelled).posed(data.variables)
-        actions = offered_actions(list(map(rows.spelled, levers)), data.variables, goal)
+        actions = offered_actions(list(map(rows.spelled, levers)), data.variables, goal, rows.doses)
         after = list(map(rows.spelled, effects))
         return cls(data, goal, actions, knowledge_of(data, goal.variables, after, knowledge))
 
@@ -125,11 +132,17 @@ class Problem:
     @property
     def knowledge(self) -> Knowledge:
         """What the decision maker is told about the structure."""
+        self._asked.add("knowledge")
         if not self.batched:
             return self._knowledge.trial(self._first)
         if len(self._seeds) == self.trials:
             return self._knowledge
         return self._knowledge.take(self._span).spread(self.trials)
+
+    @property
+    def uses_knowledge(self) -> bool:
+        """Whether ``knowledge`` has been asked for, in any trial of the batch."""
+        return bool(self._asked)
 
     @property
     def rng(self) -> np.random.Generator:
@@ -169,7 +182,8 @@ class Problem:
         if total > self.budget:
             raise BudgetExceeded(f"asked for {total} rows in all, but the budget is {self.budget}")
         if self._laboratory is None:
-            columns = np.zeros((self.trials, len(self.observed.variables), 0), np.uint8)
+            kind = float if self.observed.numeric else np.uint8
+            columns = np.zeros((self.trials, len(self.observed.variables), 0), kind)
         else:
             columns = self._laboratory(trials, chosen, self._spent[trials, chosen], most)
         self._spent[trials, chosen] += wanted
@@ -198,5 +212,5 @@ class Problem:
         view.observed, view._first, view.goal = observed, first, self.goal
         view.actions, view.budget, view._laboratory = self.actions, self.budget, self._laboratory
         view._knowledge, view._seeds, view._spent = self._knowledge, self._seeds, self._spent
-        view._news, view._rng = self._news, self._rng
+        view._news, view._rng, view._asked = self._news, self._rng, self._asked
         return view

@@ -1,10 +1,11 @@
-"""The two ways in which a batch of data sets is held: as counts, or as rows."""
+"""The ways in which a batch of data sets is held: as counts, or as rows."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -38,16 +39,17 @@ class Patterns:
     """Weighted rows, for compiled loops. Rows of weight zero are padding.
 
     ``columns`` has axes (trials, variables, rows). ``weights``, and ``taken``, the index of the
-    action behind each row or ``OBSERVED``, have axes (trials, rows).
+    action behind each row or ``OBSERVED``, have axes (trials, rows). Columns are bytes if
+    all variables are discrete, and otherwise floats, in which NaN is a missing value.
     """
 
-    columns: Columns
+    columns: Array
     weights: Ints
     taken: Ints
 
     @classmethod
     def of(
-        cls, columns: Columns, weights: Ints | int = 1, taken: Ints | int = OBSERVED
+        cls, columns: Array, weights: Ints | int = 1, taken: Ints | int = OBSERVED
     ) -> "Patterns":
         """Rows whose weights and actions are broadcast to fit."""
         shape = (len(columns), columns.shape[-1])
@@ -70,6 +72,8 @@ class Record(ABC):
         self.sizes, self.trials = sizes, trials
         self._counts: dict[tuple[Axes, Axes], Ints] = {}
         self._cached_cells = 0
+        self.scatters: dict[tuple[Axes, Axes], Any] = {}
+        """The moments that have been asked for, like the counts."""
 
     def counts(self, axes: Axes, without: Axes = ()) -> Ints:
         """Counts with axes (trials, *axes), leaving out rows under the actions in ``without``."""
@@ -90,6 +94,14 @@ class Record(ABC):
     @abstractmethod
     def take(self, trials: Selection) -> "Record":
         """Some of the trials."""
+
+    def without_order(self, reason: str) -> "Record":
+        """The same observations, whose rows cannot be asked for."""
+        return Unordered(self.counts(tuple(range(len(self.sizes)))), reason)
+
+    def observed_only(self) -> bool:
+        """Whether it is known that no row comes from an action."""
+        return False
 
     @abstractmethod
     def patterns(self) -> Patterns:
@@ -157,7 +169,7 @@ class Counted(Record):
 
         flat = np.array(self._table.reshape(self.trials, -1), order="C")
         samples = int(flat[0].sum())
-        _check_batch(self.trials, samples * len(self.sizes))
+        check_batch(self.trials, samples * len(self.sizes))
         return Patterns.of(self._decode(shuffled(flat, np.array(self._seeds), samples)))
 
     def _decode(self, cells: Ints) -> Columns:
@@ -210,15 +222,21 @@ class Listed(Record):
         weights: Ints | int = 1,
         taken: Ints | int = OBSERVED,
     ) -> "Listed":
-        """The record of state indices with axes (trials, rows, variables), NaN where missing."""
-        columns, sizes = np.empty((len(rows), len(variables), rows.shape[1]), np.uint8), []
+        """The record of values with axes (trials, rows, variables), NaN where missing."""
+        numeric = any(variable.numeric for variable in variables)
+        shape, sizes = (len(rows), len(variables), rows.shape[1]), []
+        columns = np.empty(shape, float if numeric else np.uint8)
         for axis, variable in enumerate(variables):
             column = rows[..., axis]
             missing = column != column
             sizes.append(recorded_size(variable, variable.name in incomplete or missing.any()))
-            if not (missing | np.isin(column, np.arange(variable.size))).all():
+            if variable.numeric:
+                if np.isinf(column).any():
+                    raise InputError(f"{variable.name} has an infinite value")
+            elif not (missing | np.isin(column, np.arange(variable.size))).all():
                 raise InputError(f"{variable.name} needs state indices below {variable.size}")
-            columns[:, axis] = np.where(missing, sizes[-1] - 1, column) if missing.any() else column
+            coded = missing.any() and not numeric
+            columns[:, axis] = np.where(missing, variable.size, column) if coded else column
         return cls(tuple(sizes), Patterns.of(columns, weights, taken))
 
     def _count(self, axes: Axes, without: Axes) -> Ints:
@@ -230,7 +248,11 @@ class Listed(Record):
         picked = np.array([axes, shape], np.int64)
         if not any(weights.strides) and weights[:1, :1].all():
             weights = weights[:1, :1]
-        columns = read_only(np.ascontiguousarray(self._rows.columns))
+        columns = self._rows.columns
+        if columns.dtype != np.uint8:
+            states, picked[0] = columns[:, list(axes)], range(len(axes))
+            columns = np.where(np.isnan(states), picked[1, :, None] - 1, states).astype(np.uint8)
+        columns = read_only(np.ascontiguousarray(columns))
         counts = tally(columns, picked, np.array(weights, order="C"), math.prod(shape))
         return counts.reshape(self.trials, *shape)
 
@@ -245,7 +267,7 @@ class Listed(Record):
     def sequence(self) -> Patterns:
         rows = self._rows
         totals = rows.weights.sum(axis=1)
-        _check_batch(self.trials, int(totals.max()) * len(self.sizes))
+        check_batch(self.trials, int(totals.max()) * len(self.sizes))
         if rows.weights.max(initial=0) <= 1:
             return rows
         order = np.zeros((self.trials, totals.max()), np.int64)
@@ -268,8 +290,9 @@ def recorded_size(variable: Variable, incomplete: object) -> int:
     return variable.size + bool(incomplete)
 
 
-def _check_batch(trials: int, values: int) -> None:
-    if values > MAX_ROW_VALUES:
+def check_batch(trials: int, values: int, bytes_each: int = 1) -> None:
+    """Refuse to list too many ``values`` for each trial, or for too many trials at once."""
+    if values * bytes_each > MAX_ROW_VALUES:
         raise TooLarge(f"{values:,} values are too many to list as rows; use counts")
     if trials > 1 and trials * values > _BATCH_VALUES:
         raise TooLarge(f"the rows of {trials} trials are too many at once; take fewer trials")

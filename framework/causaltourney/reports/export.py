@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from causaltourney.errors import InputError, TooLarge
+from causaltourney.model.actions import Action
+from causaltourney.model.utility import Factor, Threshold
 from causaltourney.model.variables import Setting
 from causaltourney.problems.goal import Goal
 from causaltourney.reports.exported import QUESTION, Header
@@ -62,16 +64,21 @@ def _write_question(folder: Path, block: Block) -> None:
     goal, variables = block.goal, block.world.variables
     with _table(folder / "variables.csv", ("variable", "state", "label", "target")) as write:
         write(
-            (variable.name, state, label, int(Setting(variable.name, state) == goal.target))
+            (
+                variable.name,
+                "" if variable.numeric else state,
+                label,
+                int(Setting(variable.name, state) == goal.target),
+            )
             for variable in variables
-            for state, label in enumerate(variable.states)
+            for state, label in list(enumerate(variable.states)) or [(-1, "")]
         )
     with _table(folder / "utility.csv", ("term", "weight", "variable", "state", "factor")) as write:
         write(
             (number, term.weight, factor.variable, state, value)
             for number, term in enumerate(goal.utility.terms)
             for factor in term.factors
-            for state, value in enumerate(factor.weights)
+            for state, value in _cases(factor)
         )
     header = ("action", "label", "variable", "state", "strength", "reliability", "cost")
     costs = goal.costs(block.told).tolist()
@@ -79,8 +86,19 @@ def _write_question(folder: Path, block: Block) -> None:
         write(
             (index, action.label, *setting, action.strength, action.reliability, costs[index])
             for index, action in enumerate(block.told)
-            for setting in [(s.variable, str(s.state)) for s in action.settings] or [("", "")]
+            for setting in _settings(action)
         )
+
+
+def _settings(action: Action) -> Iterable[tuple[object, object]]:
+    return [(setting.variable, setting.value) for setting in action.settings] or [("", "")]
+
+
+def _cases(factor: Factor) -> Iterable[tuple[object, object]]:
+    """A factor's value by state, or by comparison; a numeric variable's own has neither."""
+    if isinstance(factor, Threshold):
+        return [(f"{relation}{number!r}", 1) for relation, number in factor.comparisons]
+    return list(enumerate(factor.weights)) or [("", "")]
 
 
 def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
@@ -103,9 +121,8 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
         for trial, batch, position in _trials(cell, first.size, trials):
             at = batch.span.start + position
             told = batch.block.knowledge(cell.knowledge).trial(at)
-            states = batch.data.trial(position).sequence(incomplete=True).columns[0]
-            missing = states == np.array(batch.data.sizes)[:, None]
-            columns = [pa.array(one, mask=gaps) for one, gaps in zip(states, missing, strict=True)]
+            values = batch.data.trial(position).values.T
+            columns = [pa.array(column, from_pandas=True) for column in values]
             table = pa.table([np.full(cell.samples, trial), *columns], names=["", *names])
             write_csv(table, data, WriteOptions(include_header=False))
             onsets = [""] * len(names) if told.onsets is None else told.onsets.tolist()

@@ -94,7 +94,7 @@ class Export:
         data = Data.from_rows(
             question.variables, self._rows[trial][None], incomplete=question.incomplete
         )
-        if question.counted:
+        if question.counted and not data.numeric:
             data = data.as_counted()
         knowledge = self._knowledge.take(slice(trial, trial + 1))
         goal = question.target if isinstance(question.target, Setting) else Goal(**question.target)
@@ -120,7 +120,7 @@ def read_export(folder: str | os.PathLike[str]) -> Export:
         question = TypeAdapter(Header).validate_json(path.read_bytes())
         shape = (question.trials, question.samples, len(question.variables))
         path = path.with_name("data.csv")
-        rows = np.stack(_columns(path, ["int64", *["uint8"] * shape[2]])[1:], -1).reshape(shape)
+        rows = np.stack(_columns(path, ["int64", *["double"] * shape[2]])[1:], -1).reshape(shape)
         path = path.with_name("roles.csv")
         roles = _columns(path, ["int64", "string", "bool", "int64", "double"])[2:]
         causes, least, onsets = (column.reshape(shape[::2]) for column in roles)

@@ -19,7 +19,7 @@ _WORLD = ("Variable", "Parents", "Mechanism")
 
 def replay_report(replay: Replay) -> Report:
     """The world, the commonest rows, and the scores beside the truth."""
-    hidden, patterns = replay.scenario.hidden, _patterns(replay.data)
+    hidden, patterns = replay.scenario.hidden, [] if replay.data.numeric else _patterns(replay.data)
     title = f"{replay.cell.scenario.name}, seed {replay.cell.seed}, trial {replay.trial}"
     nodes = [
         (name + " (hidden)" * (name in hidden), ", ".join(parents) or MISSING, rule)
@@ -71,6 +71,10 @@ def _patterns(data: Data) -> list[tuple[list[str | None], int]]:
 
 def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> TextTable:
     title = f"The data: {counted(data.samples, 'row')}"
+    if data.numeric:
+        return TextTable(
+            title, ("Variable", "Rows", "Mean", "SD"), [_spread(data, n) for n in data.names]
+        )
     if len(data.names) > _MOST_COLUMNS:
         tallies = ((v, zip(v.states, data.counts(v.name), strict=True)) for v in data.variables)
         rows = [(v.name, ", ".join(f"{s}: {n}" for s, n in pairs)) for v, pairs in tallies]
@@ -81,6 +85,12 @@ def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Tex
         for states, count in patterns[:_MOST_ROWS]
     ]
     return TextTable(title, (*data.names, "Count"), shown, left=())
+
+
+def _spread(data: Data, name: str) -> tuple[str, ...]:
+    found = data.moments(name)
+    mean, deviation = found.mean.item(), np.sqrt(found.covariance.item())
+    return name, f"{found.rows:,.0f}", f"{mean:.4g}", f"{deviation:.4g}"
 
 
 def _score_sections(replay: Replay) -> list[Section]:

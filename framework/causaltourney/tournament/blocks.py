@@ -132,8 +132,8 @@ class Block:
 
     def batches(self, cell: Cell, trials: range) -> Iterator["Batch"]:
         """The batches that hold some of the block's trials, given by their positions."""
-        width = len(self.world.variables)
-        each = self._footprint(cell) + cell.budget * (width + 16) + width**2
+        width, numeric = len(self.world.variables), any(v.numeric for v in self.world.variables)
+        each = self._footprint(cell) + cell.budget * (width * (8 if numeric else 1) + 16) + width**2
         step = max(1, _BATCH_BYTES // each)
         for start in range(trials.start // step * step, trials.stop, step):
             yield Batch(cell, self, slice(start, min(start + step, self.size)))

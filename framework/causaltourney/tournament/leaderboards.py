@@ -10,7 +10,7 @@ from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 from causaltourney.tournament.outcomes import NOT_PLAYED, TRUTH_ERROR
 from causaltourney.tournament.ranking import Leaderboard
-from causaltourney.tournament.standings import LEGEND, standings_table
+from causaltourney.tournament.standings import LEGEND, UNINFORMED, standings_table
 
 if TYPE_CHECKING:
     from causaltourney.tournament.results import FailedTrials, Results
@@ -52,6 +52,8 @@ def results_report(results: Results, brief: bool = False) -> Report:
 def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator[Section]:
     """A leaderboard as a table, with notes on what was declined or is left out."""
     yield standings_table(title, board)
+    if board.uninformed:
+        yield f"{UNINFORMED} did not use what its rivals were told about the graph."
     if not board.has_regrets:
         yield "These goals have different units, so regret has no mean over them."
     if board.unranked:

@@ -16,6 +16,8 @@ NOT_PLAYED = "has not played all of these trials"
 """In place of a reason to decline, for a strategy whose trials a saved run lacks."""
 NUMBERS_READ = "numbers_read"
 """The diagnostic that the referee adds for the numbers that a decision read from its data."""
+IGNORED_KNOWLEDGE = "ignored_knowledge"
+"""The diagnostic that is 1 where a strategy was told something of the graph and did not ask."""
 TRUTH_ERROR = "truth_error"
 """The diagnostic for the largest standard error among a world's true values, if they have any."""
 

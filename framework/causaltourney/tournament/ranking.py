@@ -8,7 +8,7 @@ import numpy as np
 from causaltourney.arrays import Bools, Floats, ratio
 from causaltourney.problems.goal import PROBABILITY
 from causaltourney.tournament.description import Description
-from causaltourney.tournament.outcomes import NOT_PLAYED, NUMBERS_READ
+from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NOT_PLAYED, NUMBERS_READ
 from causaltourney.tournament.statistics import LEVEL, Estimate, Moments
 from causaltourney.tournament.tallies import Tallies
 
@@ -35,6 +35,8 @@ class Standing:
     failures: int
     seconds_per_decision: float | None
     numbers_read: float | None
+    ignored_knowledge: bool
+    """Whether it was told something of the graph, and decided without asking for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,15 @@ class Leaderboard:
     def has_regrets(self) -> bool:
         """Whether its cells share a unit, so that regret has a mean."""
         return not any(np.isnan(standing.regret.value) for standing in self.standings)
+
+    @property
+    def uninformed(self) -> list[str]:
+        """The strategies that did not use the knowledge which a rival used."""
+        players = [
+            one for one in self.standings if one.cells_played and one.numbers_read is not None
+        ]
+        ignoring = [one.strategy for one in players if one.ignored_knowledge]
+        return ignoring if len(ignoring) < len(players) else []
 
     def difference(self, row: int, column: int) -> Estimate:
         """One lead, with its interval."""
@@ -140,6 +151,7 @@ def rank(
             len(played),
             int(tallies.failures[played, strategy].sum()),
             *_costs(tallies, played, strategy),
+            any(IGNORED_KNOWLEDGE in tallies.diagnostics[c, strategy].values() for c in played),
         )
 
     standings = list(map(standing, range(len(ranked))))

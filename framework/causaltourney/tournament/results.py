@@ -14,7 +14,7 @@ from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.leaderboards import results_report
-from causaltourney.tournament.outcomes import NUMBERS_READ, Played
+from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
 from causaltourney.tournament.statistics import Estimate
 from causaltourney.tournament.tallies import Tallies
@@ -99,7 +99,8 @@ class Results:
                 at = index, position
                 standing = None if at in tallies.declined else standings[label]
                 means = tallies.world_diagnostics[index].values() | tallies.diagnostics[at].values()
-                means.pop(NUMBERS_READ, None)  # It is in the standing.
+                for name in (NUMBERS_READ, IGNORED_KNOWLEDGE):  # They are in the standing.
+                    means.pop(name, None)
                 trials, means = (cell.trials, means) if standing else (0, {})
                 reason = tallies.declined.get(at)
                 rows.append(
@@ -204,6 +205,6 @@ def _numbers(standing: Standing | None) -> dict[str, Any]:
         for suffix, value in zip(("", "_low", "_high"), vars(estimate).values(), strict=True):
             numbers[name + suffix] = None if math.isnan(value) else value
     numbers["failures"] = standing.failures if standing else 0
-    for name in ("seconds_per_decision", "numbers_read"):
+    for name in ("seconds_per_decision", "numbers_read", "ignored_knowledge"):
         numbers[name] = getattr(standing, name, None)
     return numbers

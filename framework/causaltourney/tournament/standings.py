@@ -7,6 +7,7 @@ from causaltourney.contracts.report import TextTable
 from causaltourney.tournament.numbers import MISSING, amount, duration, fixed, interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
 
+UNINFORMED = "†"
 LEGEND = (
     "Score: 100 always picks a best action, 0 is a guess. Range: the ranks that paired tests "
     "allow. Read: the numbers read from the data for a decision."
@@ -64,7 +65,9 @@ RANKS = [
 
 def standings_table(title: str, board: Leaderboard) -> TextTable:
     """A leaderboard as a table."""
-    shown = [*RANKS, Measure("Strategy", lambda s: s.strategy), *columns(board)]
+    marks = dict.fromkeys(board.uninformed, f" {UNINFORMED}")
+    name = Measure("Strategy", lambda s: s.strategy + marks.get(s.strategy, ""))
+    shown = [*RANKS, name, *columns(board)]
     rows = [[column.text(standing) for column in shown] for standing in board.standings]
     spare = sorted((at for at, c in enumerate(shown) if c.spare), key=lambda at: -shown[at].spare)
     return TextTable(title, [column.head for column in shown], rows, (len(RANKS),), spare)

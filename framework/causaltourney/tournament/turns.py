@@ -18,7 +18,13 @@ from causaltourney.problems.problem import Problem
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.diagnostics import measure
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
-from causaltourney.tournament.outcomes import NUMBERS_READ, Failure, Outcome, forfeits
+from causaltourney.tournament.outcomes import (
+    IGNORED_KNOWLEDGE,
+    NUMBERS_READ,
+    Failure,
+    Outcome,
+    forfeits,
+)
 from causaltourney.tournament.scoring import choice_shares, judge
 from causaltourney.tournament.warm_up import WarmUp
 
@@ -190,9 +196,11 @@ class Turn:
         spent = problem.spent[trials] if cell.budget else None
         found = measure(decision, rows, self._block, span, spent, self._keep)
         if self.strategy.reads_data:
-            sizes = self._batch.data.sizes
+            sizes = [variable.size for variable in self._batch.data.variables]
             experimental = 0 if spent is None else spent.sum(axis=1) * len(sizes)
             found[NUMBERS_READ] = meter.numbers(sizes, cell.samples)[trials] + experimental
+            if not problem.uses_knowledge and self._block.knowledge(cell.knowledge).informative:
+                found[IGNORED_KNOWLEDGE] = np.ones(len(shares))
         for name, values in found.items():
             outcome.note(name, span, values)
 

@@ -44,8 +44,5 @@ class Change:
     def blend(self, earlier: Data, present: Data, rng: np.random.Generator) -> Data:
         """The rows over time, from a batch of data sets of each world."""
         is_present = rng.random((present.trials, present.samples)) < self.progress(present.samples)
-        columns = [
-            np.where(is_present, present.column(n), earlier.column(n)) for n in present.names
-        ]
-        rows = np.moveaxis(np.array(columns), 0, -1)
+        rows = np.where(is_present[..., None], present.values, earlier.values)
         return Data.from_rows(present.variables, rows, incomplete=present.incomplete)

@@ -1,8 +1,9 @@
 """What happens between a world and its rows: noise, missing values and selection."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -89,17 +90,14 @@ class Recorder:
             said.append(f"Only rows with {event_label(self.selection, variables)} are observed.")
         return said
 
-    def observe(
-        self,
-        draw: Callable[[Ints, int], TrueValues],
-        worlds: int,
-        samples: int,
-        rng: np.random.Generator,
-    ) -> Floats:
-        """Rows as ``recorded`` gives them. ``draw(worlds, count)`` is called until enough pass."""
-        if self.selection is None:
-            return self.recorded(draw(np.arange(worlds), samples), rng)
-        rows, filled = np.empty((worlds, samples, len(self.variables))), np.zeros(worlds, np.int64)
+    def selected(
+        self, draw: Callable[[Ints, int], TrueValues], worlds: int, samples: int
+    ) -> TrueValues:
+        """Each world's first rows that pass. ``draw(worlds, count)`` is called until enough do."""
+        if self.selection is None or not samples:
+            return draw(np.arange(worlds), samples)
+        rows: dict[str, Array] = defaultdict(lambda: np.empty((worlds, samples)))
+        filled = np.zeros(worlds, np.int64)
         for _ in range(RAREST_SELECTION):
             if not len(short := np.flatnonzero(filled < samples)):
                 return rows
@@ -107,17 +105,25 @@ class Recorder:
             kept = _holds(self.selection, true)
             places = filled[short, None] + kept.cumsum(axis=1) - 1
             world, row = np.nonzero(kept & (places < samples))
-            chosen = {name: values[None, world, row] for name, values in true.items()}
-            rows[short[world], places[world, row]] = self.recorded(chosen, rng)[0]
+            for name, values in true.items():
+                rows[name][short[world], places[world, row]] = values[world, row]
             filled[short] = places[:, -1] + 1
         raise InputError(f"its selection keeps fewer than one row in {RAREST_SELECTION:,}")
 
-    def recorded(self, true: TrueValues, rng: np.random.Generator) -> Floats:
-        """Rows with axes (worlds, rows, variables), after noise, and with NaN for what is lost."""
-        columns = []
-        for variable in self.variables:
+    def recorded(
+        self, true: TrueValues, rng: np.random.Generator, deviations: Callable[[], Floats]
+    ) -> Floats:
+        """Rows with axes (worlds, rows, variables), after noise, and with NaN for what is lost.
+
+        A numeric variable's noise is normal, with ``noise`` times the variable's own standard
+        deviation, which ``deviations`` gives with axes (worlds, variables).
+        """
+        columns, scales = [], cache(deviations)
+        for axis, variable in enumerate(self.variables):
             column = np.array(true[variable.name], float)
-            if self.noise and variable.size > 1:
+            if self.noise and variable.numeric:
+                column += self.noise * scales()[:, axis, None] * rng.standard_normal(column.shape)
+            elif self.noise and variable.size > 1:
                 shifts = rng.integers(1, variable.size, column.shape)
                 column = (column + shifts * (rng.random(column.shape) < self.noise)) % variable.size
             if self.missing:

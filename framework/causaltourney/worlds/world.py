@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,14 @@ from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Laboratory
+from causaltourney.problems.records import Listed
 from causaltourney.worlds.recording import Recorder
 from causaltourney.worlds.structure import Structure
 
 _PAGE = 64
 """The experimental rows that are drawn together, from one stream."""
+_KEPT_VALUES = 2**23
+_PILOT_ROWS = 2_000
 
 
 class Truth(NamedTuple):
@@ -63,12 +67,20 @@ class World(ABC):
         """Refuse, without much work, a question that would turn out too large."""
 
     def table_cells(self, samples: int, recorder: Recorder) -> int:
-        """The size of the table in which a data set is drawn, or zero if it is drawn as rows."""
+        """The numbers in the summary as which a data set is drawn; zero if it is drawn as rows."""
         return 0
 
     def footprint(self, samples: int, recorder: Recorder) -> int:
         """About how many bytes one data set takes while it is drawn."""
         return 16 * samples * (len(self.variables) + len(self.hidden))
+
+    def deviations(self, worlds: Ints) -> Floats:
+        """The standard deviations that scale a numeric variable's noise: (worlds, variables)."""
+        found = np.empty((len(worlds), len(self.variables)))
+        for row, world in zip(found, worlds, strict=True):
+            pilot = self.rows(np.array([world]), _PILOT_ROWS, np.random.default_rng(0), None)
+            row[:] = [np.std(pilot[variable.name]) for variable in self.variables]
+        return found
 
     def observe(
         self, worlds: slice, samples: int, recorder: Recorder, rng: np.random.Generator
@@ -79,7 +91,8 @@ class World(ABC):
         def draw(some: Ints, count: int) -> Mapping[str, Array]:
             return self.rows(numbers[some], count, rng, None)
 
-        rows = recorder.observe(draw, len(numbers), samples, rng)
+        true = recorder.selected(draw, len(numbers), samples)
+        rows = recorder.recorded(true, rng, lambda: self.deviations(numbers))
         return Data.from_rows(self.variables, rows, incomplete=recorder.incomplete)
 
     def laboratory(
@@ -87,19 +100,23 @@ class World(ABC):
     ) -> Laboratory:
         """Experiments on some worlds. Row k of a world under an action is always the same."""
 
+        deviations = cache(lambda world: self.deviations(np.array([world])))
+
+        @lru_cache(maxsize=_KEPT_VALUES // (_PAGE * len(self.variables)))
         def page(world: int, action: int, number: int) -> Floats:
             rng, at = np.random.default_rng([seeds[world], action, number]), np.array([world])
             true = self.rows(at, _PAGE, rng, actions[action].take(at))
-            return np.asarray(recorder.recorded(true, rng)[0])
+            return np.asarray(recorder.recorded(true, rng, lambda: deviations(world))[0])
 
         def record(trials: Ints, taken: Ints, first: Ints, count: int) -> Array:
             rows = np.empty((len(trials), count, len(self.variables)))
-            for some, world, action, start in zip(rows, trials, taken, first, strict=True):
-                numbers = range(start // _PAGE, (start + count) // _PAGE + 1)
+            for some, world, action, start in zip(
+                rows, trials.tolist(), taken.tolist(), first.tolist(), strict=True
+            ):
+                numbers = range(start // _PAGE, (start + max(count, 1) - 1) // _PAGE + 1)
                 pages = np.concatenate([page(world, action, number) for number in numbers])
                 some[:] = pages[start % _PAGE :][:count]
-            data = Data.from_rows(self.variables, rows, incomplete=recorder.incomplete)
-            return data.sequence(incomplete=True).columns
+            return Listed.of(self.variables, rows, recorder.incomplete).patterns().columns
 
         return record
 

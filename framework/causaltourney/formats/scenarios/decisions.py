@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from causaltourney.formats.scenarios.unrolling import Timeline
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import topological_order
 from causaltourney.model.network import Network
-from causaltourney.model.variables import Setting
+from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.levers import NOTHING, lever_actions
@@ -157,10 +158,14 @@ class Question:
 
     def _levers(self, key: str, text: str, goal: Goal) -> list[Action]:
         with at(key):
-            actions = lever_actions(self.timeline.resolve(text), self.network.variables, goal)
+            actions = lever_actions(self.timeline.resolve(text), self._variables, goal)
         for setting in actions[0].settings:
             self._observed(key, setting.variable)
         return actions
+
+    @cached_property
+    def _variables(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.network.variables}
 
     def _fixed(self, key: str, given: Mapping[str, Number]) -> dict[str, float]:
         return {name: self.numbers.fixed(below(key, name), one) for name, one in given.items()}
