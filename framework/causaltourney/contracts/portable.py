@@ -77,9 +77,12 @@ def pickled(value: object) -> bytes:
 def _importable(module: str) -> bool:
     """Whether a new process would find a module, as it would not a notebook or some test files."""
     package = module.partition(".")[0]
-    return package != "__main__" and any(
-        finder.find_spec(package, None) for finder in sys.meta_path
-    )
+    if package == "__main__":
+        return False
+    found = next(filter(None, (finder.find_spec(package, None) for finder in sys.meta_path)), None)
+    # Some distributions install a package named tests, which is not the one that is loaded.
+    loaded = getattr(sys.modules.get(package), "__spec__", None) or found
+    return found is not None and loaded is not None and found.origin == loaded.origin
 
 
 class _Import:
