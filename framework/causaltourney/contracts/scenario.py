@@ -23,7 +23,9 @@ from causaltourney.worlds.world import World
 
 COMMON = {
     "samples": Parameter("Observed rows in each data set.", 0, 10**9, default=1000),
-    "noise": Parameter("The chance that a recorded value is wrong.", 0, 1, default=0.0),
+    "noise": Parameter(
+        "The chance that a state is recorded wrongly; a number's error in SDs.", 0, 1, default=0.0
+    ),
     "missing": Parameter("The chance that a value is not recorded.", 0, 1, default=0.0),
     "knowledge": Parameter(
         "What strategies are told about the structure.",
