@@ -38,7 +38,7 @@ def missing_data(
     Two remedies are independent, and the frail seldom reach E. If people drop out by chance, E's
     rate among the rest is right. If the frail who take one remedy drop out, that flatters it,
     until frailty is adjusted for. If its failures drop out, adjusting is no cure. Which remedy
-    loses people is drawn for each world. By chance, a quarter as many leave as ``dropout`` says.
+    loses people is drawn for each world. By chance, a quarter as many leave as the dropout says.
     """
     size, rng = draw.size, draw.rng
     rates = rng.uniform(0.3, 0.6, (3, size))

@@ -17,6 +17,8 @@ from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.problem import Problem
 
+__all__ = ["among_causes", "contingency", "seen_values"]
+
 
 def contingency(problem: Problem) -> Floats:
     """The counts a, b, c and d, each with axes (actions), or (trials, actions) in a batch.

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError
 
+__all__ = ["causal_power", "causal_support", "conjunctive_power", "delta_p", "phi", "sparse_strong"]
+
 
 def delta_p(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Floats:
     """P(effect | cause) − P(effect | no cause) (Jenkins & Ward 1965)."""

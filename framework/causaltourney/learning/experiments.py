@@ -10,6 +10,8 @@ from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.learning.contingency import event_of, utility_seen
 from causaltourney.problems.problem import Problem
 
+__all__ = ["beta_draws", "carry_out", "even_plan", "lots", "payoffs", "spend", "successes"]
+
 
 def payoffs(problem: Problem, action: Ints, rows: int | Ints = 1) -> tuple[Array, Array]:
     """Take each trial's action. Returns the new rows' total utility, before costs, and how many
