@@ -80,6 +80,7 @@ from .tournament.runner import run as run
 from .tournament.saved.loading import load_run as load_run
 from .tournament.statistics import Estimate as Estimate
 from .worlds.change import Change as Change
+from .worlds.linear import LinearWorld as LinearWorld
 from .worlds.recording import Recording as Recording
 from .worlds.structure import Structure as Structure
 from .worlds.world import Truth as Truth

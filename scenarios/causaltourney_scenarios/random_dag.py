@@ -1,6 +1,6 @@
 """A random graph with random tables, new in every trial."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 
@@ -16,9 +16,8 @@ from causaltourney import (
     scenario,
 )
 from causaltourney.arrays import Bools, Ints
+from causaltourney_scenarios._graphs import MOST_PARENTS, Family, scale_free
 from causaltourney_scenarios._paper import EFFECT
-
-_MOST_PARENTS = 4
 
 
 @scenario(citation="Pearl (2009)", tags=["observation"], grid={"size": (6, 10)}, trials=100)
@@ -27,9 +26,7 @@ def random_dag(
     size: Annotated[int, Parameter("The variables, with the target.", 2, 500)] = 6,
     density: Annotated[float, Parameter("The edges for each variable, on average.", 0, 4)] = 1.5,
     states: Annotated[int, Parameter("The states of each variable.", 2, 6)] = 2,
-    graph: Annotated[
-        Literal["uniform", "scale-free"], Parameter("How the edges are spread.")
-    ] = "uniform",
+    graph: Family = "uniform",
     hidden: Annotated[int, Parameter("Hidden common causes, each of two variables.", 0, 10)] = 0,
 ) -> Worlds:
     """Every trial has a random graph with random tables, and every other variable is a lever.
@@ -46,7 +43,7 @@ def random_dag(
     causes, networks = [f"U{number}" for number in range(1, hidden + 1)], []
     for _ in range(draw.size):
         ranks = _order(draw.rng, size)
-        edges = (_uniform if graph == "uniform" else _scale_free)(draw.rng, ranks, density)
+        edges = (_uniform if graph == "uniform" else scale_free)(draw.rng, ranks, density)
         parents = {
             name: [names[at] for at in np.flatnonzero(above)]
             for name, above in zip(names, edges.T, strict=True)
@@ -74,21 +71,7 @@ def _uniform(rng: np.random.Generator, ranks: Ints, density: float) -> Bools:
     """Edges with axes (parent, child)."""
     size = len(ranks)
     lots = np.where(ranks[:, None] < ranks, rng.random((size, size)), np.inf)
-    cutoff = np.sort(lots, axis=0)[min(_MOST_PARENTS, size - 1)]
+    cutoff = np.sort(lots, axis=0)[min(MOST_PARENTS, size - 1)]
     edges: Bools = lots < np.minimum(2 * density / (size - 1), cutoff)
     edges[lots[:, -1].argmin(), -1] = True
-    return edges
-
-
-def _scale_free(rng: np.random.Generator, ranks: Ints, density: float) -> Bools:
-    """Edges with axes (parent, child), by preferential attachment."""
-    order, edges = np.argsort(ranks), np.zeros((len(ranks),) * 2, dtype=bool)
-    pull = np.ones(len(ranks))
-    for place, child in enumerate(order[1:], start=1):
-        wanted = max(int(density + rng.random()), child == len(ranks) - 1)
-        count, earlier = min(wanted, place, _MOST_PARENTS), order[:place]
-        parents = rng.choice(earlier, count, replace=False, p=pull[earlier] / pull[earlier].sum())
-        edges[parents, child] = True
-        pull[parents] += 1
-        pull[child] += count
     return edges

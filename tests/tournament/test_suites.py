@@ -6,14 +6,14 @@ from causaltourney import InputError, available, read_scenario, run
 from causaltourney.tournament.lookup import find_cell, find_scenarios
 
 
-def test_observation_and_experiments_divide_the_built_in_scenarios():
-    paper, observation, experiments = (
+def test_three_suites_divide_the_built_in_scenarios():
+    paper, observation, experiments, numeric = (
         {one.name: one for one in find_scenarios(tag)}
-        for tag in ("paper", "observation", "experiments")
+        for tag in ("paper", "observation", "experiments", "numeric")
     )
     assert {"confounder", "correlated-causes", "noisy-data"} < paper.keys() < observation.keys()
     names = [one.name for one in available() if one.kind == "scenario"]
-    assert sorted([*observation, *experiments]) == sorted(names)
+    assert sorted([*observation, *experiments, *numeric]) == sorted(names)
     assert all(any(one.grid["budget"]) for one in experiments.values())
     assert not any("budget" in one.grid for one in observation.values())
     with pytest.raises(InputError, match="did you mean paper"):

@@ -31,6 +31,11 @@ class Truth(NamedTuple):
     values: Floats
     errors: Floats
 
+    @classmethod
+    def of(cls, found: "Floats | Truth") -> "Truth":
+        """What ``World.values`` gave, where a plain array has no error."""
+        return found if isinstance(found, Truth) else cls(found, np.zeros((1, 1)))
+
 
 class World(ABC):
     """A batch of worlds, one for each trial of a draw.
