@@ -8,6 +8,7 @@ from .analysis.effects import effects as effects
 from .analysis.explain import explain as explain
 from .analysis.query import counterfactual as counterfactual
 from .analysis.query import query as query
+from .analysis.query import query_mean as query_mean
 from .analysis.replay import replay as replay
 from .contracts.catalog import render as render
 from .contracts.hooks import Deferred as Deferred
@@ -30,6 +31,7 @@ from .contracts.strategy import strategy as strategy
 from .errors import Declined as Declined
 from .errors import InputError as InputError
 from .errors import TooLarge as TooLarge
+from .formats.networks import read_model as read_model
 from .formats.networks import read_network as read_network
 from .formats.networks import write_bif as write_bif
 from .formats.pomegranate import from_pomegranate as from_pomegranate
@@ -42,6 +44,7 @@ from .model.actions import Action as Action
 from .model.actions import every_setting as every_setting
 from .model.counterfactuals import Undetermined as Undetermined
 from .model.ensemble import Ensemble as Ensemble
+from .model.equations import Equation as Equation
 from .model.inference import do_values as do_values
 from .model.inference import joint as joint
 from .model.mechanisms import Gate as Gate
@@ -80,6 +83,7 @@ from .tournament.runner import run as run
 from .tournament.saved.loading import load_run as load_run
 from .tournament.statistics import Estimate as Estimate
 from .worlds.change import Change as Change
+from .worlds.equations import EquationWorld as EquationWorld
 from .worlds.linear import LinearWorld as LinearWorld
 from .worlds.recording import Recording as Recording
 from .worlds.structure import Structure as Structure

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from causaltourney.analysis import numeric
 from causaltourney.analysis.questions import Source, one_world
 from causaltourney.arrays import Floats
 from causaltourney.contracts.scenario import Worlds
@@ -16,9 +17,11 @@ from causaltourney.model.events import Events
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
 from causaltourney.model.seeing import ImpossibleEvidence, conditional, seeing
+from causaltourney.model.utility import Utility
 from causaltourney.problems.goal import NO_GOAL, Goal
 from causaltourney.problems.levers import NOTHING, offered_actions
 from causaltourney.tournament.lookup import find_world, is_network
+from causaltourney.worlds.models import Model, all_variables, doses_of
 
 _TIE_DIGITS = 12
 
@@ -28,33 +31,31 @@ class Effects:
     """The ``goal``'s quantity in the user's own sign: left alone (``baseline``), and by action.
 
     ``do`` is its value after each action, net of costs, the best action first. Equally good
-    actions keep their order.
+    actions keep their order. ``error`` is the largest standard error, if values are simulated.
     """
 
     goal: Goal
     baseline: float
     do: dict[str, float]
-    network: Network = field(repr=False, compare=False)
+    network: Model = field(repr=False, compare=False)
     actions: Sequence[Action] = field(repr=False, compare=False)
+    error: float = field(default=0.0, repr=False)
 
     @property
     def target(self) -> str:
         """The goal's label."""
         return self.goal.label
 
+    @property
+    def can_see(self) -> bool:
+        """Whether ``see`` has an answer. With equations, only linear Gaussian ones do."""
+        world = self.network
+        return isinstance(world, Network) or numeric.can_see(world, self.goal.utility)
+
     @cached_property
     def see(self) -> dict[str, float | None]:
         """The same after seeing each action's settings, on first use; ``None`` if impossible."""
-        utility, values = self.goal.utility, []
-        by_state = {name: one[0].tolist() for name, one in seeing(self.network, utility).items()}
-        for action in self.actions:
-            if len(action.settings) == 1:
-                values.append(by_state[action.variable][action.state])
-                continue
-            try:
-                values.append(conditional(self.network, utility, action.settings).item())
-            except ImpossibleEvidence:
-                values.append(math.nan)
+        values = _seen(self.network, self.goal.utility, self.actions)
         reported = self.goal.reported(_net(self.goal, np.array(values), self.actions)).tolist()
         found = dict(zip(map(str, self.actions), reported, strict=True))
         return {label: None if math.isnan(found[label]) else found[label] for label in self.do}
@@ -69,24 +70,46 @@ def effects(
     and actions apply.
     """
     if target is None and not isinstance(network, Worlds):
-        if isinstance(network, Network) or is_network(network):
+        if isinstance(network, Model) or is_network(network):
             raise InputError(NO_GOAL)
-        network = find_world(network)
+        network = find_world(network, equations=True)
     drawn = network if isinstance(network, Worlds) else None
     world = one_world(network.network if isinstance(network, Worlds) else network)
     own = drawn if target is None else None
-    goal = Goal.of(own.target if own else target or ()).posed(world.variables)
-    actions = own.actions if own and not levers else offered_actions(levers, world.variables, goal)
-    goal = goal.posed(world.variables, actions)
-    values = do_values(world, goal.utility, [*actions, Action(NOTHING)])[0]
+    variables = all_variables(world)
+    goal = Goal.of(own.target if own else target or ()).posed(variables)
+    if own and not levers:
+        actions = own.actions
+    else:
+        actions = offered_actions(levers, variables, goal, doses_of(world))
+    goal, asked = goal.posed(variables, actions), [*actions, Action(NOTHING)]
+    if isinstance(world, Network):
+        values, errors = do_values(world, goal.utility, asked)[0], np.zeros(1)
+    else:
+        values, errors = numeric.doing(world, goal.utility, asked)
     net = _net(goal, values[:-1], actions)
     order = np.argsort(-np.round(net / np.abs(net).max(initial=1), _TIE_DIGITS), kind="stable")
     do = dict(
         zip((actions[at].label for at in order), goal.reported(net[order]).tolist(), strict=True)
     )
-    return Effects(
-        goal, goal.reported(np.clip(values[-1], *goal.bounds)).item(), do, world, actions
-    )
+    baseline = goal.reported(np.clip(values[-1], *goal.bounds)).item()
+    return Effects(goal, baseline, do, world, actions, errors.max().item())
+
+
+def _seen(world: Model, utility: Utility, actions: Sequence[Action]) -> list[float]:
+    """The expected utility after seeing each action's settings; NaN if that is impossible."""
+    by_state, values = seeing(world, utility) if isinstance(world, Network) else {}, []
+    for action in actions:
+        try:
+            if not isinstance(world, Network):
+                values.append(numeric.seeing(world, utility, action.settings))
+            elif len(action.settings) == 1:
+                values.append(by_state[action.variable][0, action.state].item())
+            else:
+                values.append(conditional(world, utility, action.settings).item())
+        except ImpossibleEvidence:
+            values.append(math.nan)
+    return values
 
 
 def _net(goal: Goal, utilities: Floats, actions: Sequence[Action]) -> Floats:

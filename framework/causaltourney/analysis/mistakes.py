@@ -35,7 +35,7 @@ def mistake_kinds(block: Block) -> Ints:
     causes, effects = _touched(block)
     tests = {
         Mistake.NOTHING: np.array([not action.settings for action in block.actions]),
-        Mistake.HARMFUL: natural is not None and before_costs < natural[:, None] - slack,
+        Mistake.HARMFUL: natural is not None and causes & (before_costs < natural[:, None] - slack),
         Mistake.COSTLY: causes & (before_costs >= of_the_best - slack),
         Mistake.WEAKER: causes,
         Mistake.EFFECT: effects,

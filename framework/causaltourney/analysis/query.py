@@ -1,26 +1,30 @@
-"""One probability: after seeing, after doing, or had things been done differently."""
+"""One probability or mean: after seeing, after doing, or had things been done differently."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from causaltourney.analysis import numeric
 from causaltourney.analysis.questions import (
     Settings,
     Source,
     one_world,
     read_settings,
+    variable_named,
 )
 from causaltourney.errors import InputError, at
 from causaltourney.model.actions import Action
 from causaltourney.model.counterfactuals import counterfactual_chance
-from causaltourney.model.events import Events, read_event
+from causaltourney.model.events import Events, read_amount, read_event
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network
 from causaltourney.model.seeing import ImpossibleEvidence, conditional
 from causaltourney.model.surgery import intervene
 from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting
+from causaltourney.worlds.models import Model, all_variables
 
 
 def query(
@@ -42,10 +46,31 @@ def query(
     those probabilities: one row, or a row for each combination of its parents' states.
     """
     world = one_world(network)
-    event, seen = read_event(target, world.variables), read_settings(world, see)
+    utility, seen = Utility((read_event(target, all_variables(world)),)), read_settings(world, see)
     action = read_action(world, do, strength, reliability, additive, table)
+    return expectation(world, utility, seen, action)[0]
+
+
+def query_mean(
+    network: Source, variable: str, see: Settings = (), do: Settings | Action = ()
+) -> float:
+    """E[variable | do, see], for a numeric variable or one whose states are numbers."""
+    world = one_world(network)
+    utility = Utility((read_amount(variable_named(world, variable)),))
+    return expectation(world, utility, read_settings(world, see), read_action(world, do))[0]
+
+
+def expectation(
+    world: Model, utility: Utility, seen: Sequence[Setting], action: Action
+) -> tuple[float, float]:
+    """A utility's mean after an action and then an observation, and its standard error."""
+    if not isinstance(world, Network):
+        if seen:
+            return numeric.seeing(world, utility, seen, action), 0.0
+        values, errors = numeric.doing(world, utility, [action])
+        return values.item(), errors.item()
     try:
-        return float(conditional(intervene(world, action), Utility((event,)), seen)[0])
+        return float(conditional(intervene(world, action), utility, seen)[0]), 0.0
     except ImpossibleEvidence as error:
         if not action.settings:
             raise
@@ -70,7 +95,8 @@ def counterfactual(
     The action is described as in ``query``. Raises ``Undetermined``, an ``InputError``, if the
     network's mechanisms allow more than one answer.
     """
-    world = one_world(network)
+    if not isinstance(world := one_world(network), Network):
+        raise InputError("a counterfactual needs a discrete network, not equations")
     event, seen = read_event(target, world.variables), read_settings(world, see)
     action = read_action(world, do, strength, reliability, additive, table)
     if len(event.factors) > 1 or (goal := event.factors[0].setting) is None:
@@ -79,7 +105,7 @@ def counterfactual(
 
 
 def read_action(
-    network: Network,
+    network: Model,
     do: Settings | Action,
     strength: float = 1.0,
     reliability: float = 1.0,
@@ -96,13 +122,15 @@ def read_action(
         read_settings(network, do.settings)
         return do
     if table is not None:
+        if not isinstance(network, Network):
+            raise InputError("an action with a table needs a discrete network, not equations")
         name = _only_variable(network, do)
         own = _own_table(network, name, table)
         return Action(name, (Setting(name, 0),), strength, reliability, additive, own)
     settings = read_settings(network, do)
     if imperfect and not settings:
         raise InputError("strength, reliability and additive describe an action, but none is given")
-    label = ", ".join(map(network.label, settings))
+    label = ", ".join(variable_named(network, s.variable).label(s.value) for s in settings)
     return Action(label, settings, strength, reliability, additive)
 
 

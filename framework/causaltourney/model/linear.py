@@ -8,6 +8,7 @@ import numpy as np
 from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError
 from causaltourney.model.graphs import reachable
+from causaltourney.model.seeing import ImpossibleEvidence
 from causaltourney.model.utility import Factor, Threshold
 
 _NEGLIGIBLE = 1e-9
@@ -45,7 +46,7 @@ class Affine(NamedTuple):
         inverse = np.linalg.pinv(seen.loadings / units, _NEGLIGIBLE) / units.swapaxes(1, 2)
         after = self.moved(seen, inverse @ self.loadings, values)
         if not np.allclose(after.mean[:, axes], values, 1e-7, _NEGLIGIBLE * units[:, 0]):
-            raise InputError("what is seen cannot happen")
+            raise ImpossibleEvidence("what is seen cannot happen")
         return after.fixed(axes, values)
 
     def fixed(self, axes: Sequence[int], values: Floats) -> "Affine":

@@ -8,8 +8,11 @@ from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.formats.networks import is_network_file
 from causaltourney.model.actions import Action
 from causaltourney.tournament.numbers import MISSING, assignments, fixed
+from causaltourney.worlds.linear import NO_SEEING
+from causaltourney.worlds.models import all_variables, recorded_variables
 
 _DIGITS = 4
+_NO_ERROR = 1e-12
 
 
 def world_name(source: str, settings: Mapping[str, str], seed: int, trial: int) -> str:
@@ -23,7 +26,7 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
     """Seeing beside doing, best action first. Without ``see``, doing alone."""
     columns: dict[str, Mapping[str, float | None]] = {"do": effects.do}
     goal = effects.goal
-    if see:
+    if see and effects.can_see:
         columns["see"] = effects.see
     rows = [
         [
@@ -41,9 +44,16 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
     ]
     if goal.simplest() is goal:
         sections.append(f"The goal is to {goal}.")
-    if see and None in effects.see.values():
+    if effects.error > _NO_ERROR:
+        sections.append(
+            f"The values are simulated, with standard errors up to {effects.error:.1g}."
+        )
+    if see and not effects.can_see:
+        sections.append(f"Only doing is shown, as {NO_SEEING}.")
+    if None in columns.get("see", {}).values():
         sections.append(f"A state marked {MISSING} never occurs, so it cannot be seen.")
-    if hidden := [name for name, node in effects.network.nodes.items() if node.hidden]:
+    recorded = set(recorded_variables(effects.network))
+    if hidden := [one.name for one in all_variables(effects.network) if one not in recorded]:
         sections.append(f"Hidden from the decision maker: {', '.join(hidden)}.")
     records = [
         {"setting": label} | {kind: column[label] for kind, column in columns.items()}
@@ -52,26 +62,35 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
     data = {"target": effects.target, "baseline": effects.baseline, **columns}
     if goal.simplest() is goal:
         data["goal"] = str(goal)
+    if effects.error:
+        data["error"] = effects.error
     return Report(title, sections, data, records)
 
 
 def query_report(
-    probability: float,
+    value: float,
     target: str,
     seen: Sequence[str],
     action: Action,
     counterfactual: bool,
     world: str,
+    *,
+    mean: bool = False,
+    error: float = 0.0,
 ) -> Report:
-    """One probability, with the question that it answers."""
+    """One probability or mean, with the question that it answers and any standard error."""
     done = [f"do({_described(action)})"] if action.settings else []
     if counterfactual and done:
         event, given = f"{target} under {done[0]}", list(seen)
     else:
         event, given = target, [*done, *seen]
-    question = f"P({event} | {', '.join(given)})" if given else f"P({event})"
-    data = {"query": question, "probability": probability}
-    return Report(question, [f"In {world}:", f"{question} = {probability:.6g}"], data, [data])
+    asked = f"{event} | {', '.join(given)}" if given else event
+    question, key = (f"E[{asked}]", "mean") if mean else (f"P({asked})", "probability")
+    data = {"query": question, key: value} | ({"error": error} if error else {})
+    lines = [f"In {world}:", f"{question} = {value:z.6g}"]
+    if error > _NO_ERROR:
+        lines.append(f"It is simulated, with a standard error of {error:.1g}.")
+    return Report(question, lines, data, [data])
 
 
 def _described(action: Action) -> str:

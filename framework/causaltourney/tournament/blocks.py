@@ -1,6 +1,7 @@
 """A block's worlds and truth, and the batches of data that strategies see."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast, get_args
@@ -22,6 +23,7 @@ from causaltourney.tournament.outcomes import TRUTH_ERROR, Baselines
 from causaltourney.tournament.scoring import action_regrets, choice_shares, judge
 from causaltourney.worlds.networks import as_world
 from causaltourney.worlds.recording import Recorder
+from causaltourney.worlds.structural import Undefined
 from causaltourney.worlds.world import Truth
 
 MAX_ACTIONS = 10_000
@@ -90,6 +92,17 @@ class Block:
         """The scenario's recording, in sentences."""
         return self._recorder.sentences((*self.world.variables, *self.world.hidden))
 
+    @contextmanager
+    def world_code(self) -> Iterator[None]:
+        """Run the worlds' own code. An equation's fault is told with the trial of its world."""
+        with scenario_code(self._name):
+            try:
+                yield
+            except Undefined as error:
+                played = self.size == self.world.block_size
+                trial = f"the world of trial {self.start + error.world}"
+                raise InputError(f"{error}, in {trial if played else 'a sample world'}") from None
+
     def seeds(self, *purpose: str) -> Seeds:
         """A seed for each world."""
         if purpose not in self._seeds:
@@ -154,9 +167,8 @@ class Block:
 
     @cached_property
     def _truth(self) -> Truth:
-        with scenario_code(self._name):
-            found = self.world.values(self.goal.utility, self.actions)
-            truth = found if isinstance(found, Truth) else Truth(found, np.zeros((1, 1)))
+        with self.world_code():
+            truth = Truth.of(self.world.values(self.goal.utility, self.actions))
             shapes = (1, len(self.actions)), (self.size, len(self.actions))
             if np.shape(truth.values) not in shapes or not np.isfinite(truth.values).all():
                 raise InputError("its values must be finite, with the axes (worlds or 1, actions)")
@@ -225,7 +237,7 @@ class Batch:
         cell, block = self.cell, self.block
         rng = cell.generator(block.number, "data", cell.samples, cell.noise, self.span.start)
         request = (self.span, cell.samples, block.recorder(cell), rng)
-        with scenario_code(cell.scenario.name):
+        with block.world_code():
             data = block.world.observe(*request)
             if block.drawn.change and block.earlier:
                 return block.drawn.change.blend(block.earlier.observe(*request), data, rng)
@@ -261,7 +273,11 @@ class Batch:
         """Experiments for the block's trials from ``offset`` on, without a way to their worlds."""
 
         def record(trials: Ints, actions: Ints, first: Ints, rows: int) -> Array:
-            return self._laboratory(trials + offset, actions, first, rows)
+            try:
+                return self._laboratory(trials + offset, actions, first, rows)
+            except Undefined:
+                with self.block.world_code():
+                    raise
 
         return record
 

@@ -12,12 +12,14 @@ from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy, Tag, strategy
 from causaltourney.errors import InputError, at, unknown
 from causaltourney.formats.network_scenario import network_scenario
-from causaltourney.formats.networks import is_network_file, read_network
+from causaltourney.formats.networks import is_network_file, read_model
 from causaltourney.model.network import Network
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import locate
 from causaltourney.tournament.cells import Cell, one_cell
 from causaltourney.tournament.score_sheets import SHEETS, read_score_sheet
+from causaltourney.worlds.models import Model
+from causaltourney.worlds.structural import StructuralWorld
 
 ALL = "all"
 ScenarioSource = str | os.PathLike[str] | Scenario
@@ -77,9 +79,16 @@ def find_world(
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
     trial: int = 0,
+    *,
+    equations: bool = False,
 ) -> Worlds:
-    """The network of one trial of a scenario, with its goal and its actions."""
+    """The network of one trial of a scenario, with its goal and its actions.
+
+    With ``equations``, a world of equations will do too.
+    """
     block, position = locate(cell := find_cell(source, settings, seed), trial)
+    if equations and isinstance(block.world, StructuralWorld):
+        return Worlds(block.world.alone(position), block.goal, block.actions)
     with at(f"scenario {cell.scenario.name}"):
         return block.alone(cell, position)
 
@@ -90,14 +99,27 @@ def find_network(
     seed: int = 0,
     trial: int = 0,
 ) -> Network:
-    """The network in a file, or the world of one trial of a scenario."""
-    if isinstance(source, Network):
+    """The discrete network in a file, or the world of one trial of a scenario."""
+    if not isinstance(model := find_model(source, settings, seed, trial), Network):
+        name = source.name if isinstance(source, Scenario) else source
+        raise InputError(f"{name}: this needs a discrete network, not equations")
+    return model
+
+
+def find_model(
+    source: ScenarioSource | Model,
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    trial: int = 0,
+) -> Model:
+    """Like ``find_network``, but a world of equations will do too."""
+    if isinstance(source, Model):
         return source
     if isinstance(source, Scenario) or not is_network(source):
-        return cast(Network, find_world(source, settings, seed, trial).network)
+        return cast(Model, find_world(source, settings, seed, trial, equations=True).network)
     if settings:
         raise InputError(f"{source} is a network, and has no parameters to set")
-    return read_network(Path(source))
+    return read_model(Path(source))
 
 
 def find_strategies(

@@ -11,7 +11,7 @@ from causaltourney.errors import InputError, unknown
 from causaltourney.model.linear import causal_order
 from causaltourney.model.shocks import Shock, check_shock
 from causaltourney.model.variables import NUMERIC, Variable
-from causaltourney.worlds.structural import Forced, StructuralWorld, check_values
+from causaltourney.worlds.structural import LARGEST, Forced, StructuralWorld, Undefined
 from causaltourney.worlds.structure import Structure
 
 
@@ -68,26 +68,34 @@ class AdditiveWorld(StructuralWorld):
         )
         at, each = np.broadcast_to(worlds % self.size, shape[:1]), np.arange(shape[0])
         shocks = np.broadcast_to(shocks, (len(shocks), *shape))
-        values, signals = np.empty(shocks.shape), np.empty((shape[0], len(shocks), shape[1]))
-        order = self.order[at]
+        values, order = np.full(shocks.shape, np.nan), self.order[at]
+        signals = np.empty((shape[0], len(shocks), shape[1]))
+        for name, doses in forced.items():
+            values[self.names.index(name)] = doses
         with np.errstate(all="ignore"):
             for place, child in enumerate(order.T):
                 weights = self.weights[at[:, None], order[:, :place], child[:, None]]
                 column = (weights[:, None] @ signals[:, :place])[:, 0]
                 column += self.intercepts[at, child, None]
                 column += self.scales[at, child, None] * shocks[child, each]
-                for name, doses in forced.items():
-                    if (here := child == self.names.index(name)).any():
-                        np.copyto(column, doses, where=here[:, None] & ~np.isnan(doses))
+                if forced:
+                    column = np.where(np.isnan(doses := values[child, each]), column, doses)
                 values[child, each], signals[:, place] = column, self.signal(at, child, column)
-        for axis in order[0]:
-            check_values(self.names[axis], values[axis], worlds, {})
+        self.check_sizes(values, at)
         return dict(zip(self.names, values, strict=True))
+
+    def check_sizes(self, values: Floats, worlds: Ints) -> None:
+        """Refuse values (names, worlds, rows) that overflow, by the first variable that does."""
+        if not (usable := (np.abs(values) <= LARGEST).all(axis=2)).all():
+            position = usable.all(axis=0).argmin()
+            world = int(worlds[position])
+            first = next(axis for axis in self.order[world] if not usable[axis, position])
+            raise Undefined(f"{self.names[first]} overflows", world)
 
     def mechanisms(self, world: int) -> list[tuple[str, tuple[str, ...], str]]:
         at, found = world % self.size, []
         for child, name in enumerate(self.names):
-            above = np.flatnonzero(self.weights[at, :, child])
+            above = np.flatnonzero(self.weights[at, :, child]).tolist()
             terms = [f"{self.weights[at, p, child]:.3g} {self.signal_label(at, p)}" for p in above]
             if intercept := self.intercepts[at, child]:
                 terms.insert(0, f"{intercept:.3g}")

@@ -15,8 +15,10 @@ from causaltourney.problems.data import Data
 from causaltourney.problems.moments import Scatter, Summarised
 from causaltourney.worlds.additive import AdditiveWorld
 from causaltourney.worlds.recording import Recorder
-from causaltourney.worlds.structural import StructuralWorld, check_values, lotteries
+from causaltourney.worlds.structural import StructuralWorld, lotteries
 from causaltourney.worlds.world import Truth
+
+NO_SEEING = "seeing needs linear equations, normal shocks, and a mean or a one-variable event"
 
 
 class LinearWorld(AdditiveWorld):
@@ -38,14 +40,13 @@ class LinearWorld(AdditiveWorld):
             mean = (self.intercepts[:, None] @ self.effects)[:, 0]
             found = Affine(mean, self.scales[:, :, None] * self.effects)
             sizes = np.abs(mean) + found.deviations
-        for axis in self.order[0]:
-            check_values(self.names[axis], sizes[:, axis, None], np.arange(self.size), {})
+        self.check_sizes(sizes.T[:, :, None], np.arange(self.size))
         return found
 
     @cached_property
     def is_gaussian(self) -> bool:
         """Whether all shocks are normal."""
-        used = self.scales.any(axis=0)
+        used = self.scales.max(axis=0) > 0
         return all(kind == "normal" for kind, on in zip(self.shocks, used, strict=True) if on)
 
     @property
@@ -58,7 +59,7 @@ class LinearWorld(AdditiveWorld):
         outcome, reach = self.distribution.among(wanted), self.effects[:, axes]
         slopes = reach[:, :, wanted]
         if len(axes) > 1:  # A path through another set variable is cut.
-            slopes = np.linalg.solve(reach[:, :, axes], slopes)
+            slopes = np.asarray(np.linalg.solve(reach[:, :, axes], slopes))
         doses = {one.variable: one.value for one in settings}
         moved = outcome.moved(self.distribution.among(axes), slopes, np.array([*doses.values()]))
         own = [at for at, name in enumerate(names) if name in doses]
@@ -79,12 +80,15 @@ class LinearWorld(AdditiveWorld):
         found = [_expected(utility, self.after(settings, names), names) for settings in outcomes]
         return np.array([sum(p * found[at] for at, p in one.items()) for one in chances]).T
 
+    def natural(self, utility: Utility) -> Floats | None:
+        return self.conditional(utility) if self.is_exact(utility) else super().natural(utility)
+
     def conditional(
-        self, utility: Utility, see: Sequence[Setting], do: Sequence[Setting] = ()
+        self, utility: Utility, see: Sequence[Setting] = (), do: Sequence[Setting] = ()
     ) -> Floats:
         """The expected utility in each world, given what is seen after a perfect intervention."""
-        if not (self.is_gaussian and self.is_exact(utility)):
-            raise InputError("seeing needs normal shocks, and a mean or an event of one variable")
+        if not self.is_exact(utility) or (see and not self.is_gaussian):
+            raise InputError(NO_SEEING)
         names = list(dict.fromkeys([*utility.variables, *(one.variable for one in see)]))
         axes, values = [names.index(one.variable) for one in see], [one.value for one in see]
         before = self.after(do, names)
@@ -128,7 +132,7 @@ class LinearWorld(AdditiveWorld):
             errors = recorder.noise * self.deviations(at)[:, None] * np.eye(width)
             root = np.concatenate([root, errors], axis=1)
         if root.shape[1] > width:
-            root = np.linalg.qr(root, mode="r")
+            root = np.asarray(np.linalg.qr(root, mode="r"))
         mean = mean + (rng.standard_normal((len(at), 1, width)) @ root)[:, 0] / np.sqrt(samples)
         scatter = Scatter(np.full(len(at), float(samples)), mean, wishart(root, samples - 1, rng))
         return Data(self.variables, [Summarised(scatter, rng.bit_generator.random_raw(len(at)))])

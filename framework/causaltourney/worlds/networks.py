@@ -22,6 +22,7 @@ from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Laboratory
 from causaltourney.problems.records import Counted, Listed, Patterns
 from causaltourney.worlds.recording import SELECTED, Recorder, lost
+from causaltourney.worlds.structural import StructuralWorld
 from causaltourney.worlds.structure import Structure
 from causaltourney.worlds.world import World
 
@@ -31,6 +32,8 @@ _MOST_SHOWN = 16
 
 def as_world(source: Network | Ensemble | World, size: int) -> World:
     """What a scenario drew, as a batch of ``size`` worlds."""
+    if isinstance(source, StructuralWorld) and source.size not in (1, size):
+        raise InputError(f"expected 1 or {size} worlds, not {source.size}")
     if isinstance(source, World):
         return source
     if not isinstance(source, Network | Ensemble):

@@ -20,12 +20,14 @@ _ROWS_IN_A_PAGE = 2 * _REPLICATES * _PAGE
 _BITS = 30
 
 
-def simulate(utilities: Callable[[Floats], Floats], kinds: tuple[Shock, ...]) -> Truth:
+def simulate(
+    utilities: Callable[[Floats], Floats], kinds: tuple[Shock, ...], rows: int | None = None
+) -> Truth:
     """One world's values and errors, each with the axis (actions).
 
     ``utilities`` takes shocks (variables, rows) to utilities (actions, rows). The shocks are
     scrambled Sobol points and their mirror images. Independent scramblings give the error
-    (Owen 1997). The rows double until that is small.
+    (Owen 1997). The rows double until that is small, or else until there are ``rows``.
     """
     sums, pages, varies = np.zeros(1), 0, False
     while True:
@@ -39,12 +41,14 @@ def simulate(utilities: Callable[[Floats], Floats], kinds: tuple[Shock, ...]) ->
         tied = len(values) > 1 and not np.ptp(means, axis=0).any()
         precise = errors.max() <= TOLERANCE * (values.max() - values).mean()
         # A utility that has not varied yet may be that of a rare event.
-        if (varies and (tied or precise)) or pages * _ROWS_IN_A_PAGE >= MOST_ROWS:
+        settled = rows is None and varies and (tied or precise)
+        if settled or pages * _ROWS_IN_A_PAGE >= (rows or MOST_ROWS):
             return Truth(values, errors)
 
 
 def _shocks(kinds: tuple[Shock, ...], page: int) -> Floats:
-    return _pages(kinds, page.bit_length())[page - (1 << page.bit_length() >> 1)]
+    doubling = page.bit_length()
+    return np.asarray(_pages(kinds, doubling)[page - 2**doubling // 2])
 
 
 @lru_cache(maxsize=(MOST_ROWS // _ROWS_IN_A_PAGE).bit_length())
@@ -52,7 +56,7 @@ def _pages(kinds: tuple[Shock, ...], doubling: int) -> Floats:
     """The shocks that a doubling adds, with axes (pages, variables, rows)."""
     from scipy.stats.qmc import Sobol
 
-    first, width = 1 << doubling >> 1, len(kinds)
+    first, width = 2**doubling // 2, len(kinds)
     count = max(first, 1)
     shocks = np.empty((count, width, _REPLICATES, 2, _PAGE))
     for replicate in range(_REPLICATES):

@@ -6,20 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.arrays import Array, Floats, Ints
+from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.actions import Action
-from causaltourney.model.shocks import Shock, draw_shocks
+from causaltourney.model.shocks import Shock, draw_shocks, quantiles
 from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting
+from causaltourney.problems.problem import Laboratory
+from causaltourney.worlds.counters import shares
 from causaltourney.worlds.recording import Recorder
-from causaltourney.worlds.simulation import simulate
+from causaltourney.worlds.simulation import MOST_ROWS, simulate
 from causaltourney.worlds.world import Truth, World
 
 LARGEST = 1e100
 """A value past this size counts as an overflow, as sums of its powers would be one."""
 _SIMULATED_BLOCK = 20
 _DOSES_TOGETHER = 32
+_NATURAL_ROWS = 2**13
 
 Forced = Mapping[str, Floats]
 """The values that actions impose, NaN where they impose none: (worlds or 1, rows or 1)."""
@@ -82,9 +85,42 @@ class StructuralWorld(World):
         return Truth(*map(np.array, zip(*found, strict=True)))
 
     def natural(self, utility: Utility) -> Floats | None:
-        return Truth.of(self.values(utility, [Action("")])).values[:, 0]
+        rows = MOST_ROWS if self.size == 1 else _NATURAL_ROWS
+        found = (self.simulated(world, utility, [Action("")], rows) for world in range(self.size))
+        return np.concatenate([truth.values for truth in found])
 
-    def simulated(self, world: int, utility: Utility, actions: Sequence[Action]) -> Truth:
+    def laboratory(
+        self, worlds: slice, actions: Sequence[Action], recorder: Recorder, seeds: Seeds
+    ) -> Laboratory:
+        if recorder.noise or recorder.incomplete:
+            return super().laboratory(worlds, actions, recorder, seeds)
+        levers = list(dict.fromkeys(s.variable for action in actions for s in action.settings))
+        doses = np.full((len(levers), len(actions), 1), np.nan)
+        for position, action in enumerate(actions):
+            for setting in action.settings:
+                doses[levers.index(setting.variable), position] = setting.value
+        strengths, reliabilities = np.array([(a.strength, a.reliability) for a in actions]).T
+        width = len(self.shocks)
+
+        def record(trials: Ints, taken: Ints, first: Ints, count: int) -> Array:
+            drawn = shares(seeds[trials], taken, first, count, width + 1 + len(levers))
+            shocks = np.array(list(map(quantiles, self.shocks, drawn)))
+            works = drawn[width] < reliabilities[taken, None]
+            holds = works & (drawn[width + 1 :] < strengths[taken, None])
+            forced = dict(zip(levers, np.where(holds, doses[:, taken], np.nan), strict=True))
+            solved = self.solve(trials, shocks, forced)
+            columns = np.stack([solved[variable.name] for variable in self.variables], axis=1)
+            return columns if any(v.numeric for v in self.variables) else columns.astype(np.uint8)
+
+        return record
+
+    def alone(self, world: int) -> "StructuralWorld":
+        """One world, as a batch of one."""
+        return self if self.size == 1 else _Alone(self, world)
+
+    def simulated(
+        self, world: int, utility: Utility, actions: Sequence[Action], rows: int | None = None
+    ) -> Truth:
         """One world's values and their errors, each with the axis (actions)."""
         outcomes, chances = lotteries(actions)
         at, groups = np.array([world]), _by_variables(outcomes)
@@ -96,7 +132,16 @@ class StructuralWorld(World):
                 found[positions] = _utility(utility, solved)
             return np.array([sum(p * found[k] for k, p in one.items()) for one in chances])
 
-        return simulate(utilities, self.shocks)
+        return simulate(utilities, self.shocks, rows)
+
+
+class _Alone(StructuralWorld):
+    def __init__(self, batch: StructuralWorld, position: int) -> None:
+        self._batch, self._position, self.size = batch, np.array([position]), 1
+        self.variables, self.hidden, self.shocks = batch.variables, batch.hidden, batch.shocks
+
+    def solve(self, worlds: Ints, shocks: Floats, forced: Forced) -> Mapping[str, Floats]:
+        return self._batch.solve(self._position, shocks, forced)
 
 
 def lotteries(actions: Sequence[Action]) -> tuple[list[Settings], list[dict[int, float]]]:
@@ -114,11 +159,9 @@ def lotteries(actions: Sequence[Action]) -> tuple[list[Settings], list[dict[int,
     return list(positions), chances
 
 
-def check_values(name: str, column: Floats, worlds: Ints, parents: Mapping[str, Floats]) -> None:
-    """Refuse a column (worlds or 1, rows or 1) that holds anything but numbers of a usable size."""
-    if not (usable := np.abs(column) <= LARGEST).all():
-        cause = "is undefined" if np.isnan(column[~usable][0]) else "overflows"
-        raise fault(f"{name} {cause}", ~usable, worlds, parents)
+def unusable(column: Floats) -> dict[str, Bools]:
+    """Where a column holds anything but numbers of a usable size, by the cause."""
+    return {"is undefined": np.isnan(column), "overflows": np.abs(column) > LARGEST}
 
 
 def fault(what: str, faulty: Array, worlds: Ints, parents: Mapping[str, Floats]) -> Undefined:

@@ -31,9 +31,9 @@ def effects(
     """
     from causaltourney.analysis.effects import effects
     from causaltourney.reports.queries import effects_report, world_name
-    from causaltourney.tournament.lookup import find_network, find_world, is_network
+    from causaltourney.tournament.lookup import find_model, find_world, is_network
 
     where = (network, options.single_settings(settings), seed, trial)
-    world = find_network(*where) if is_network(network) else find_world(*where)
+    world = find_model(*where) if is_network(network) else find_world(*where, equations=True)
     result = effects(world, goal, lever or ())
     emit(effects_report(result, world_name(*where), see=not do_only), format)

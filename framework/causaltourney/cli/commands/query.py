@@ -11,9 +11,12 @@ from causaltourney.cli.console import emit
 def query(
     network: world_options.World,
     target: Annotated[
-        list[str],
+        list[str] | None,
         Option(metavar="EVENT", help="The event whose chance is wanted. Repeats are as in a goal."),
-    ],
+    ] = None,
+    mean: Annotated[
+        str | None, Option(metavar="VAR", help="Or the variable of numbers whose mean is wanted.")
+    ] = None,
     see: Annotated[
         list[str] | None,
         Option(metavar="VAR=STATE", help="What is observed, after any action. Repeatable."),
@@ -50,26 +53,34 @@ def query(
     trial: world_options.Trial = 0,
     format: options.Format = "table",
 ) -> None:
-    """Compute one probability under any mix of seeing and doing."""
-    from causaltourney.analysis import query as questions
+    """Compute one probability or mean under any mix of seeing and doing."""
+    from causaltourney.analysis.query import counterfactual as would_have
+    from causaltourney.analysis.query import expectation, read_action
+    from causaltourney.analysis.questions import read_settings, variable_named
+    from causaltourney.errors import InputError
+    from causaltourney.model.events import read_amount
+    from causaltourney.model.utility import Utility
     from causaltourney.problems.goal import Goal
     from causaltourney.reports.queries import query_report, world_name
-    from causaltourney.tournament.lookup import find_network
+    from causaltourney.tournament.lookup import find_model
+    from causaltourney.worlds.models import all_variables
 
+    if bool(target) == bool(mean):
+        raise InputError("a query needs either --target EVENT or --mean VAR")
+    if counterfactual and mean:
+        raise InputError("a counterfactual is about a --target, not a --mean")
     where = (network, options.single_settings(settings), seed, trial)
-    world, seen = find_network(*where), see or []
+    world, seen = find_model(*where), see or []
     rows = [row.replace(",", " ").split() for row in table] if table else None
-    action = questions.read_action(world, do or (), strength, reliability, additive, rows)
-    ask = questions.counterfactual if counterfactual else questions.query
-    probability = ask(world, target, seen, action)
-    emit(
-        query_report(
-            probability,
-            Goal(target).posed(world.variables).label,
-            seen,
-            action,
-            counterfactual,
-            world_name(*where),
-        ),
-        format,
-    )
+    action = read_action(world, do or (), strength, reliability, additive, rows)
+    if mean:
+        label, utility = mean, Utility((read_amount(variable_named(world, mean)),))
+    else:
+        goal = Goal(target or ()).posed(all_variables(world))
+        label, utility = goal.label, goal.utility
+    if counterfactual:
+        value, error = would_have(world, target or (), seen, action), 0.0
+    else:
+        value, error = expectation(world, utility, read_settings(world, seen), action)
+    question = label, seen, action, counterfactual, world_name(*where)
+    emit(query_report(value, *question, mean=bool(mean), error=error), format)

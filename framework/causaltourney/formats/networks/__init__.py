@@ -1,4 +1,4 @@
-"""Network files: BIF, XMLBIF, Hugin NET and GeNIe XDSL in, and BIF out."""
+"""Network files: BIF, XMLBIF, Hugin NET, GeNIe XDSL and Gaussian JSON in, and BIF out."""
 
 import gzip
 import os
@@ -11,10 +11,16 @@ from causaltourney.formats.networks.recognition import NetworkFormat, check_supp
 from causaltourney.formats.text import MAX_BYTES, read_bytes, read_text
 from causaltourney.formats.writing import write_new
 from causaltourney.model.network import Network
+from causaltourney.worlds.linear import LinearWorld
 
-SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".xml", ".net", ".xdsl", ".neta", ".gz")
+SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".xml", ".net", ".xdsl", ".neta", ".json", ".gz")
 """The endings that mark a name as a network file's, whatever the file holds."""
-_FALLBACKS = {".bif": NetworkFormat.BIF, ".net": NetworkFormat.NET, ".neta": NetworkFormat.NETICA}
+_FALLBACKS = {
+    ".bif": NetworkFormat.BIF,
+    ".net": NetworkFormat.NET,
+    ".json": NetworkFormat.JSON,
+    ".neta": NetworkFormat.NETICA,
+}
 """The format of a file whose start tells none. Netica's own files are binary."""
 _DECLARED_ENCODING = re.compile(
     rb"""\s*<\?xml\s[^>]*?\bencoding\s*=\s*["'](?!utf|(?:us-)?ascii)([\w.-]{1,40})""", re.I
@@ -33,6 +39,13 @@ def is_network_file(path: str | os.PathLike[str]) -> bool:
 
 def read_network(path: str | os.PathLike[str]) -> Network:
     """The discrete network in a file, as a batch of one world. The content decides the format."""
+    if not isinstance(model := read_model(path), Network):
+        raise InputError(f"{path}: this needs a discrete network, and that one is Gaussian")
+    return model
+
+
+def read_model(path: str | os.PathLike[str]) -> Network | LinearWorld:
+    """The discrete or Gaussian network in a file, as a batch of one world."""
     suffix = Path(path).suffix.lower()
     text = "" if suffix == ".neta" else _read_text(path)
     with at(path):
@@ -61,8 +74,12 @@ def _read_text(path: str | os.PathLike[str]) -> str:
     return read_text(path, encoding=encoding)
 
 
-def _parse(text: str, found: NetworkFormat | None) -> Network:
+def _parse(text: str, found: NetworkFormat | None) -> Network | LinearWorld:
     check_supported(found)
+    if found is NetworkFormat.JSON:
+        from causaltourney.formats.networks.gaussian import read_gaussian
+
+        return read_gaussian(text)
     if found is NetworkFormat.XML:
         from causaltourney.formats.networks import markup, xdsl, xmlbif
 

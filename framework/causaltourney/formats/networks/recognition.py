@@ -16,6 +16,7 @@ class NetworkFormat(Enum):
 
     XML = r"<[?!A-Za-z]"
     BIF = rf"(?i:network|variable|probability){_OPENING}"
+    JSON = r'\{\s*"(?:nodes|arcs|cpds)"\s*:'
     NETICA = r"bnet\s+\w+\s*\{"
     DSC = r"belief\s+network\s*[\"{]"
     DSL = r"net\s+\w+\s*\{"

@@ -26,11 +26,13 @@ from causaltourney.formats.scenarios.unrolling import Timeline
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import topological_order
 from causaltourney.model.network import Network
-from causaltourney.model.variables import Setting, Variable
+from causaltourney.model.variables import Setting, Variable, parse_setting
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.levers import NOTHING, lever_actions
+from causaltourney.worlds.models import all_variables, doses_of, recorded_variables
 from causaltourney.worlds.recording import Recording
+from causaltourney.worlds.structural import StructuralWorld
 
 MAX_ENTRIES = 10_000
 _GOALS = ("target", "maximize", "minimize", "utility")
@@ -40,7 +42,7 @@ _GOALS = ("target", "maximize", "minimize", "utility")
 class Question:
     """The worlds in which a file's names are looked up."""
 
-    network: Network
+    world: Network | StructuralWorld
     timeline: Timeline
     numbers: Numbers
 
@@ -57,9 +59,7 @@ class Question:
         elif isinstance(stated, dict):
             stated = self._settings(key, stated, observed=True)
         with at(key):
-            goal = (
-                Goal(**{key: stated}).renamed(self.timeline.resolve).posed(self.network.variables)
-            )
+            goal = Goal(**{key: stated}).renamed(self.timeline.resolve).posed(self._all)
         for name in goal.variables:
             self._observed(key, name)
         return goal
@@ -72,7 +72,7 @@ class Question:
         costs = self._fixed("costs", document.costs or {})
         costs = {self.timeline.resolve(k): cost for k, cost in costs.items() if k not in withheld}
         with at("costs"):
-            return goal.with_costs(costs).posed(self.network.variables, actions)
+            return goal.with_costs(costs).posed(self._all, actions)
 
     def recording(self, entry: RecordingEntry | None) -> Recording:
         """Which values and rows are lost."""
@@ -85,13 +85,13 @@ class Question:
         losses = {self.timeline.resolve(name): resolved(e) for name, e in entry.missing_if.items()}
         recording = Recording(losses, resolved(entry.selection))
         with at("recording"):
-            recording.recorder(self.network.observed, self.network.variables)
+            recording.recorder(self._recorded, self._all)
         return recording
 
     def actions(self, given: Sequence[str | ActionEntry] | None, goal: Goal) -> list[Action]:
         """The actions on offer. By default: each state of each other observed variable."""
         if given is None:
-            given = [v.name for v in self.network.observed if v.name not in goal.variables]
+            given = [v.name for v in self._recorded if v.name not in goal.variables]
         if len(given) > MAX_ENTRIES:
             raise TooLarge(f"actions: the limit is {MAX_ENTRIES:,}")
         actions: list[Action] = []
@@ -110,7 +110,7 @@ class Question:
 
     def knowledge(self, entry: KnowledgeEntry, goal: Goal) -> Knowledge:
         """Constraints on the graph. An edge that is not listed is ruled out."""
-        names = [variable.name for variable in self.network.observed]
+        names = [variable.name for variable in self._recorded]
         required, possible, confounded = (
             self._pairs(f"knowledge.{key}", getattr(entry, key))
             for key in ("required_parents", "possible_parents", "confounded")
@@ -141,11 +141,11 @@ class Question:
 
     def onsets(self, given: Mapping[str, Number] | None) -> Floats | None:
         """When each observed variable changes, with axes (worlds or 1, variables)."""
-        names = [variable.name for variable in self.network.observed]
+        names = [variable.name for variable in self._recorded]
         if given is None:
             times = self.timeline.times()
             return np.array([[times.get(name, 0) for name in names]], float) if times else None
-        hidden = self.network.nodes.keys() - set(names)
+        hidden = self._variables.keys() - set(names)
         resolved = ((self.timeline.resolve(name), onset) for name, onset in given.items())
         named = {name: onset for name, onset in resolved if name not in hidden}
         onsets = [
@@ -158,26 +158,50 @@ class Question:
 
     def _levers(self, key: str, text: str, goal: Goal) -> list[Action]:
         with at(key):
-            actions = lever_actions(self.timeline.resolve(text), self._variables, goal)
+            actions = lever_actions(
+                self.timeline.resolve(text), self._variables, goal, doses_of(self.world)
+            )
         for setting in actions[0].settings:
             self._observed(key, setting.variable)
         return actions
 
     @cached_property
+    def _all(self) -> tuple[Variable, ...]:
+        return all_variables(self.world)
+
+    @cached_property
+    def _recorded(self) -> tuple[Variable, ...]:
+        return recorded_variables(self.world)
+
+    @cached_property
     def _variables(self) -> dict[str, Variable]:
-        return {variable.name: variable for variable in self.network.variables}
+        return {variable.name: variable for variable in self._all}
+
+    @cached_property
+    def _hidden(self) -> set[str]:
+        return self._variables.keys() - {variable.name for variable in self._recorded}
+
+    def _variable(self, name: str) -> Variable:
+        if name not in self._variables:
+            raise unknown("variable", name, self._variables)
+        return self._variables[name]
 
     def _fixed(self, key: str, given: Mapping[str, Number]) -> dict[str, float]:
         return {name: self.numbers.fixed(below(key, name), one) for name, one in given.items()}
 
     def _action(self, key: str, entry: ActionEntry) -> Action:
-        numbers, network = self.numbers, self.network
+        numbers, network = self.numbers, self.world
+        if not isinstance(network, Network):
+            for stray in ("additive", "table", "reach"):
+                if getattr(entry, stray) != getattr(ActionEntry(), stray):
+                    raise InputError(f"{key}.{stray}: a file with equations cannot have it")
         settings = self._settings(f"{key}.set", entry.set or [], observed=not entry.uncertain)
         if entry.set is None and entry != ActionEntry(entry.label, offered=entry.offered):
             raise InputError(f"{key}.set: missing")
         if entry.uncertain and entry.label is None:
             raise InputError(f"{key}.label: an uncertain action needs one, to hide what it sets")
-        label = entry.label or " & ".join(map(network.label, settings)) or NOTHING
+        labels = (self._variables[one.variable].label(one.value) for one in settings)
+        label = entry.label or " & ".join(labels) or NOTHING
         strength = numbers.fixed(f"{key}.strength", entry.strength)
         reliability = numbers.fixed(f"{key}.reliability", entry.reliability)
         # Draws go by the label, so that they stay put when the actions are reordered.
@@ -185,7 +209,7 @@ class Question:
         reach = table = None
         if entry.reach is not None:
             reach = chances(f"{own}.reach", numbers.each(f"{own}.reach", entry.reach, names))
-        if entry.table is not None:
+        if entry.table is not None and isinstance(network, Network):
             if len(names) != 1:
                 raise InputError(f"{key}.table: a table needs exactly one variable in set")
             above = () if is_one_row(entry.table) else network.parents[names[0]]
@@ -204,13 +228,13 @@ class Question:
             )
 
     def _settings(self, key: str, given: Settings, observed: bool) -> tuple[Setting, ...]:
-        resolve, network = self.timeline.resolve, self.network
+        resolve = self.timeline.resolve
         with at(key):
             if isinstance(given, dict):
-                found = [network[resolve(n)].variable.setting(show(s)) for n, s in given.items()]
+                found = [self._variable(resolve(n)).setting(show(s)) for n, s in given.items()]
             else:
                 texts = [given] if isinstance(given, str) else given
-                found = [network.setting(resolve(text)) for text in texts]
+                found = [parse_setting(resolve(text), self._all) for text in texts]
         if observed:
             for setting in found:
                 self._observed(key, setting.variable)
@@ -225,8 +249,8 @@ class Question:
 
     def _observed(self, key: str, text: str) -> str:
         name = self.timeline.resolve(text)
-        if name not in self.network.nodes:
-            raise InputError(f"{key}: {unknown('variable', name, self.network.nodes)}")
-        if self.network[name].hidden:
+        if name not in self._variables:
+            raise InputError(f"{key}: {unknown('variable', name, self._variables)}")
+        if name in self._hidden:
             raise InputError(f"{key}: {name} is hidden, so strategies cannot be told of it")
         return name

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import ClassVar, Literal
 
 from causaltourney.contracts.parameters import Value
+from causaltourney.model.shocks import Shock
 from causaltourney.problems.knowledge import Level
 
 FORMAT = 1
@@ -58,6 +59,16 @@ class VariableEntry(_Closed):
     bias: Number | None = None
     proposals: list[Row] | None = None
     initial: Number | list[Number] | None = None
+    # As in ``Document``, the keys below must not change the digest when absent.
+    equation: Number | None = field(default=None, repr=False)
+    chance: Number | list[Number] | None = field(default=None, repr=False)
+    sd: Number | None = field(default=None, repr=False)
+    shock: Shock | None = field(default=None, repr=False)
+
+    def equation_keys(self) -> list[str]:
+        """The keys that are given of those that describe an equation."""
+        unlisted = (one.name for one in fields(self) if not one.repr)
+        return [name for name in unlisted if getattr(self, name) is not None]
 
 
 @dataclass(frozen=True)
@@ -135,7 +146,15 @@ class Document(_Closed):
         """A text that changes with anything but the file's tags, comments and layout."""
         unlisted = (one.name for one in fields(self) if not one.repr and one.name != "tags")
         given = ((name, getattr(self, name)) for name in unlisted)
-        return repr(self) + "".join(repr(pair) for pair in given if pair[1] is not None)
+        sections = {"now": self.variables, "before": self.change.before if self.change else {}}
+        equations = [
+            (section, name, key, getattr(entry, key))
+            for section, entries in sections.items()
+            for name, entry in entries.items()
+            for key in entry.equation_keys()
+        ]
+        parts = [self, *(pair for pair in given if pair[1] is not None), *equations]
+        return "".join(map(repr, parts))
 
 
 def below(key: str, part: str | int) -> str:

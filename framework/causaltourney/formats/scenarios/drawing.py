@@ -8,10 +8,12 @@ from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.errors import InputError, TooLarge, at
 from causaltourney.formats.scenarios.decisions import Question
 from causaltourney.formats.scenarios.document import ChangeEntry, Document
+from causaltourney.formats.scenarios.equations import equation_world, states_equations
 from causaltourney.formats.scenarios.formulas import Numbers
 from causaltourney.formats.scenarios.unrolling import MAX_STEPS, Timeline
-from causaltourney.model.network import Node
+from causaltourney.model.network import Network, Node
 from causaltourney.worlds.change import Change
+from causaltourney.worlds.structural import StructuralWorld
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +29,13 @@ class FileFunction:
         with at(self.path):
             numbers = Numbers(draw, parameters, document.draws)
             timeline = Timeline(document.variables, self.base, self._steps(numbers))
-            question = Question(timeline.network(numbers), timeline, numbers)
+            question = Question(self._world(timeline, numbers), timeline, numbers)
             goal = question.goal(document)
             actions = question.actions(document.actions, goal)
             goal = question.priced(goal, document, actions)
             knowledge, onsets = document.knowledge, question.onsets(document.onsets)
             return Worlds(
-                question.network,
+                question.world,
                 goal.simplest(),
                 actions,
                 knowledge
@@ -41,7 +43,9 @@ class FileFunction:
                 else replace(question.knowledge(knowledge, goal), onsets=onsets),
                 onsets,
                 recording=question.recording(document.recording),
-                change=_change(document.change, timeline, numbers) if document.change else None,
+                change=self._change(document.change, timeline, numbers)
+                if document.change
+                else None,
             )
 
     def _steps(self, numbers: Numbers) -> int:
@@ -54,10 +58,14 @@ class FileFunction:
             raise InputError(f"steps: expected a whole number of 1 or more, not {steps:g}")
         return int(steps)
 
+    def _world(self, timeline: Timeline, numbers: Numbers) -> Network | StructuralWorld:
+        if states_equations(timeline):
+            return equation_world(timeline, numbers, self.path)
+        return timeline.network(numbers)
 
-def _change(entry: ChangeEntry, timeline: Timeline, numbers: Numbers) -> Change:
-    before = timeline.before(entry.before).network(numbers)
-    start = numbers.fixed("change.start", entry.start)
-    end = None if entry.end is None else numbers.fixed("change.end", entry.end)
-    with at("change"):
-        return Change(before, start, end)
+    def _change(self, entry: ChangeEntry, timeline: Timeline, numbers: Numbers) -> Change:
+        before = self._world(timeline.before(entry.before), numbers)
+        start = numbers.fixed("change.start", entry.start)
+        end = None if entry.end is None else numbers.fixed("change.end", entry.end)
+        with at("change"):
+            return Change(before, start, end)

@@ -1,9 +1,9 @@
-"""Formulas such as ``"0.5 * uniform(0, top)"``. They are parsed and walked, never run as code."""
+"""The values that formulas such as ``"0.5 * uniform(0, top)"`` have in each world."""
 
 import ast
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -13,28 +13,18 @@ from causaltourney.contracts.parameters import Value
 from causaltourney.contracts.scenario import Draw
 from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.formats.scenarios.document import Each, Flag, Number, below
+from causaltourney.formats.scenarios.expressions import FUNCTIONS, evaluate, names_in, parse
 from causaltourney.formats.scenarios.priors import PRIORS, Size
 from causaltourney.model.graphs import topological_order
 
 Member = TypeVar("Member")
 
-MAX_FORMULA = 200
 MAX_FIXED = 2**24
 """The most table entries in a file."""
 MAX_DRAWN = 50_000
 """The most numbers that one world may draw."""
 
-_OPERATORS: dict[type, np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-}
 _JOINT = {"dirichlet": "a whole table or row", "sparse_strong": "all the strengths of a variable"}
-_FORM = "expected a number such as 0.5, or a formula of numbers, names, priors and + - * / **"
 
 
 class Numbers:
@@ -49,9 +39,9 @@ class Numbers:
         self.worlds = draw.size
         self._entropy = int(draw.rng.integers(2**63))
         self._entries = {False: 0, True: 0}
-        self._named = {name: np.asarray(value, float) for name, value in parameters.items()}
+        self.named = {name: np.asarray(value, float) for name, value in parameters.items()}
         for name in _in_order(draws):
-            self._named[name] = self._evaluate(below("draws", name), draws[name], 1)
+            self.named[name] = self._evaluate(below("draws", name), draws[name], 1)
 
     def stream(self, key: str) -> np.random.Generator:
         """The random numbers that belong to a key."""
@@ -103,7 +93,7 @@ class Numbers:
         """The arguments of a joint prior, if that is what was given."""
         if isinstance(given, str):
             with at(key):
-                tree = _parse(given)
+                tree = parse(given)
             match tree:
                 case ast.Call(ast.Name(name), arguments, []) if name == prior:
                     return [self.fixed(key, ast.unparse(argument)) for argument in arguments]
@@ -115,46 +105,38 @@ class Numbers:
             value = np.asarray(number, float)
         else:
             with at(key):
-                tree = _parse(number)
+                tree = parse(number)
             stream = cache(partial(self.stream, key))
-            if any(map(self._is_drawn, _names(tree))):
+            if any(map(self._is_drawn, names_in(tree))):
                 self.reserve(key, count, drawn=True)
             with at(key), np.errstate(all="ignore"):
-                value = self._walk(tree, stream, (self.worlds, count))
+                value = evaluate(tree, partial(self._leaf, stream, (self.worlds, count)))
         if not np.isfinite(value).all():
             raise InputError(f"{key}: {number} gives no finite number")
         return value
 
     def _is_drawn(self, name: str) -> bool:
-        return self._named[name].ndim > 0 if name in self._named else name in PRIORS
+        return self.named[name].ndim > 0 if name in self.named else name in PRIORS
 
-    def _walk(
-        self, tree: ast.expr, stream: Callable[[], np.random.Generator], size: Size
+    def _leaf(
+        self, stream: Callable[[], np.random.Generator], size: Size, tree: ast.expr
     ) -> Floats:
-        match tree:
-            case ast.Constant(int() | float() as number):
-                return np.asarray(number, float)
-            case ast.Name(name):
-                if name not in self._named and (name in PRIORS or name in _JOINT):
-                    raise InputError(f"{name} is a prior, and needs its numbers: {name}(...)")
-                if name not in self._named:
-                    raise unknown("parameter or draw", name, self._named)
-                return self._named[name]
-            case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
-                return np.asarray(_OPERATORS[type(operator)](self._walk(operand, stream, size)))
-            case ast.BinOp(left, combine, right) if type(combine) in _OPERATORS:
-                sides = self._walk(left, stream, size), self._walk(right, stream, size)
-                return np.asarray(_OPERATORS[type(combine)](*sides))
-            case ast.Call(ast.Name(name), arguments, []):
-                if name in _JOINT:
-                    raise InputError(f"{name}(...) can only stand alone, for {_JOINT[name]}")
-                if name not in PRIORS:
-                    raise unknown("prior", name, [*PRIORS, *_JOINT])
-                needed, prior = PRIORS[name]
-                if len(arguments) != needed:
-                    raise InputError(f"{name} takes {needed} numbers, not {len(arguments)}")
-                return prior(stream(), size, *[self._walk(a, stream, size) for a in arguments])
-        raise InputError(f"{_FORM}, not {ast.unparse(tree)!r}")
+        if isinstance(tree, ast.Call):
+            name = ast.unparse(tree.func)
+            if name in _JOINT:
+                raise InputError(f"{name}(...) can only stand alone, for {_JOINT[name]}")
+            if name not in PRIORS:
+                raise unknown("prior", name, [*PRIORS, *_JOINT, *FUNCTIONS])
+            needed, prior = PRIORS[name]
+            if len(tree.args) != needed:
+                raise InputError(f"{name} takes {needed} numbers, not {len(tree.args)}")
+            leaf = partial(self._leaf, stream, size)
+            return prior(stream(), size, *[evaluate(argument, leaf) for argument in tree.args])
+        if (name := ast.unparse(tree)) in self.named:
+            return self.named[name]
+        if name in PRIORS or name in _JOINT:
+            raise InputError(f"{name} is a prior, and needs its numbers: {name}(...)")
+        raise unknown("parameter or draw", name, self.named)
 
 
 def chances(key: str, values: Floats) -> Floats:
@@ -180,29 +162,12 @@ def by_name(
     return ordered
 
 
-@lru_cache(maxsize=4096)
-def _parse(formula: str) -> ast.expr:
-    if len(formula) > MAX_FORMULA:
-        raise TooLarge(f"a formula is limited to {MAX_FORMULA} characters; name parts in [draws]")
-    try:
-        if "#" not in formula:
-            return ast.parse(" ".join(formula.split()), mode="eval").body
-    except (SyntaxError, ValueError):
-        pass
-    raise InputError(f"{_FORM}, not {formula!r}")
-
-
-@lru_cache(maxsize=4096)
-def _names(tree: ast.expr) -> frozenset[str]:
-    return frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
-
-
 def _in_order(draws: Mapping[str, Number]) -> tuple[str, ...]:
     """The names of the draws, each after those that it uses."""
     uses = {}
     for name, number in draws.items():
         with at(below("draws", name)):
-            used = _names(_parse(number)) if isinstance(number, str) else ()
+            used = names_in(parse(number)) if isinstance(number, str) else ()
         uses[name] = sorted(other for other in used if other in draws)
     with at("draws"):
         return topological_order(uses)

@@ -14,7 +14,7 @@ from causaltourney.formats.scenarios.mechanisms import build_mechanism, mechanis
 from causaltourney.formats.scenarios.tables import binary_table, full_table
 from causaltourney.model.mechanisms import Fold, Mechanism
 from causaltourney.model.network import MAX_VARIABLES, Network, Node
-from causaltourney.model.variables import BINARY, Variable
+from causaltourney.model.variables import BINARY, NUMERIC, Variable
 
 MAX_STEPS = 1_000
 MAX_EDGES = 200_000
@@ -38,12 +38,16 @@ class Timeline:
         """The same variables, of which some have their earlier mechanisms."""
         entries, keys = dict(self.entries), {name: below("change.before", name) for name in earlier}
         for name, entry in earlier.items():
-            if name not in self._variables:
-                raise InputError(f"change.before: {unknown('variable', name, self._variables)}")
+            if name not in self.variables:
+                raise InputError(f"change.before: {unknown('variable', name, self.variables)}")
             if entry.states is not None or entry.hidden is not None or entry.static:
                 raise InputError(f"{keys[name]}: only parents and mechanisms can change")
+            if self.variables[name].numeric != (entry.equation is not None):
+                raise InputError(f"{keys[name]}: it must have an equation both then and now")
             now = entries.get(name, VariableEntry())
-            parents = now.parents if entry.parents is None else entry.parents
+            parents = (
+                now.parents if entry.parents is None and entry.chance is None else entry.parents
+            )
             entries[name] = replace(
                 entry, states=now.states, hidden=now.hidden, static=now.static, parents=parents
             )
@@ -51,7 +55,7 @@ class Timeline:
 
     def network(self, numbers: Numbers) -> Network:
         """The variables that occur once, then each step's. All steps share their mechanisms."""
-        size = len(self._variables) + len(self._repeated) * (self.steps - 1)
+        size = len(self.variables) + len(self._repeated) * (self.steps - 1)
         edges = sum(len(entry.parents or ()) for entry in self.entries.values())
         if size > MAX_VARIABLES or edges * max(self.steps, 1) > MAX_EDGES:
             raise TooLarge(
@@ -60,11 +64,30 @@ class Timeline:
             )
         timed = [
             pair
-            for name in self._variables
+            for name in self.variables
             for pair in self._copies(numbers, name, self.entries.get(name, VariableEntry()))
         ]
-        with at("change.before" if self.keys else "variables"):
+        with at(self.section):
             return Network(node for _, node in sorted(timed, key=lambda pair: pair[0]))
+
+    @property
+    def section(self) -> str:
+        """The key for a fault of the whole graph."""
+        return "change.before" if self.keys else "variables"
+
+    def key(self, name: str) -> str:
+        """The key of a variable's entry."""
+        return self.keys.get(name) or below("variables", name)
+
+    def is_hidden(self, numbers: Numbers, name: str) -> bool:
+        """Whether a variable is never recorded."""
+        stated, old = self.entries.get(name, VariableEntry()).hidden, self.base.get(name)
+        hidden = bool(old and old.hidden) if stated is None else stated
+        return numbers.flag(f"{self.key(name)}.hidden", hidden)
+
+    def node(self, numbers: Numbers, name: str) -> Node:
+        """A discrete variable that occurs once."""
+        return next(self._copies(numbers, name, self.entries.get(name, VariableEntry())))[1]
 
     def resolve(self, text: str) -> str:
         """Text in which ``X[t]`` names the last step's ``X``, and ``X[t-1]`` the one before."""
@@ -77,11 +100,17 @@ class Timeline:
         return {f"{name}_{t}": t for name in self._repeated for t in range(1, self.steps + 1)}
 
     @cached_property
-    def _variables(self) -> dict[str, Variable]:
+    def variables(self) -> dict[str, Variable]:
+        """Every variable by its name, once however many steps there are."""
         variables = {name: node.variable for name, node in self.base.items()}
         for name, entry in self.entries.items():
             if not name.strip() or "\0" in name:
                 raise InputError(f"{below('variables', name)}: that cannot be a variable's name")
+            if entry.equation is not None:
+                if name in self.base:
+                    raise InputError(f"{self.key(name)}.equation: it is discrete in the network")
+                variables[name] = Variable(name, NUMERIC)
+                continue
             if entry.states is None:
                 variables.setdefault(name, Variable(name, BINARY))
                 continue
@@ -102,10 +131,8 @@ class Timeline:
         self, numbers: Numbers, name: str, entry: VariableEntry
     ) -> Iterator[tuple[int, Node]]:
         """A variable's node at each step, or its only one at step 0."""
-        key = self.keys.get(name) or below("variables", name)
-        variable, old = self._variables[name], self.base.get(name)
-        hidden = bool(old and old.hidden) if entry.hidden is None else entry.hidden
-        hidden = numbers.flag(f"{key}.hidden", hidden)
+        key, hidden = self.key(name), self.is_hidden(numbers, name)
+        variable, old = self.variables[name], self.base.get(name)
         if entry.initial is not None and name not in self._repeated:
             raise InputError(f"{key}.initial: only a variable that is repeated over steps has it")
         if old and entry.parents is None and not (entry.mechanism or mechanism_keys(entry)):
@@ -119,7 +146,7 @@ class Timeline:
             if entry.mechanism in (None, "table") and len(listed) > MAX_TABLE_PARENTS:
                 raise TooLarge(f"a table is limited to {MAX_TABLE_PARENTS} parents")
         parents = [
-            Variable(text, self._variables[source].states)
+            Variable(text, self.variables[source].states)
             for text, (source, _) in zip(listed, sources, strict=True)
         ]
         mechanism = build_mechanism(numbers, key, entry, parents, variable)
@@ -144,12 +171,14 @@ class Timeline:
     def _source(self, parent: str, child: str) -> tuple[str, int]:
         """The variable that a parent's name stands for, and by how many steps it lags."""
         name, lag = parent, 0
-        if parent not in self._variables and (marked := _LAG.search(parent)):
+        if parent not in self.variables and (marked := _LAG.search(parent)):
             if not self.steps:
                 raise InputError(f"{parent} is lagged, so the file needs steps")
             name, lag = parent.removesuffix(marked[0]).strip(), int(marked[1] or 0)
-        if name not in self._variables:
-            raise unknown("variable", name, self._variables)
+        if name not in self.variables:
+            raise unknown("variable", name, self.variables)
+        if self.variables[name].numeric:
+            raise InputError(f"{name} is numeric, so give {child} a formula for its chance")
         if lag and name not in self._repeated:
             raise InputError(f"{name} occurs only once, so it has no lag")
         if name in self._repeated and child not in self._repeated:
