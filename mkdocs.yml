@@ -14,6 +14,7 @@ nav:
       - how-to/use-another-language.md
       - how-to/state-a-goal.md
       - how-to/write-a-scenario.md
+      - how-to/numeric-worlds.md
       - how-to/run-long-tournaments.md
       - how-to/find-out-why.md
       - how-to/share-results.md

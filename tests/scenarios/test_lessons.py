@@ -14,6 +14,7 @@ from causaltourney.tournament.lookup import find_cell, find_scenarios
 from oracles import enumerate_do
 
 FILES = sorted(Path(causaltourney_scenarios.__file__).parent.glob("*.toml"))
+FILES = [file for file in FILES if "numeric" not in read_scenario(file).tags]
 IN_PYTHON = ["independent-causes", "reverse-cause", "fallible-cues", "random-dag"]
 IN_PYTHON += ["missing-data", "logistic-causes"]
 

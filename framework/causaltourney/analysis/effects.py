@@ -13,6 +13,7 @@ from causaltourney.arrays import Floats
 from causaltourney.contracts.scenario import Worlds
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
+from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.events import Events
 from causaltourney.model.inference import do_values
 from causaltourney.model.network import Network
@@ -22,6 +23,7 @@ from causaltourney.problems.goal import NO_GOAL, Goal
 from causaltourney.problems.levers import NOTHING, offered_actions
 from causaltourney.tournament.lookup import find_world, is_network
 from causaltourney.worlds.models import Model, all_variables, doses_of
+from causaltourney.worlds.world import World
 
 _TIE_DIGITS = 12
 
@@ -67,19 +69,20 @@ def effects(
     """A goal's quantity after doing and after seeing each state of each other variable.
 
     ``levers`` names the variables or states instead. Without a ``target``, a scenario's own goal
-    and actions apply.
+    and actions apply. Its actions also do if its equations are not linear.
     """
-    if target is None and not isinstance(network, Worlds):
-        if isinstance(network, Model) or is_network(network):
-            raise InputError(NO_GOAL)
+    if not (isinstance(network, Worlds | Model | Ensemble | World) or is_network(network)):
         network = find_world(network, equations=True)
     drawn = network if isinstance(network, Worlds) else None
+    if target is None and drawn is None:
+        raise InputError(NO_GOAL)
     world = one_world(network.network if isinstance(network, Worlds) else network)
     own = drawn if target is None else None
     variables = all_variables(world)
     goal = Goal.of(own.target if own else target or ()).posed(variables)
-    if own and not levers:
-        actions = own.actions
+    lacks_doses = not isinstance(world, Network) and doses_of(world) is None
+    if drawn and (own or lacks_doses) and not levers:
+        actions = drawn.actions
     else:
         actions = offered_actions(levers, variables, goal, doses_of(world))
     goal, asked = goal.posed(variables, actions), [*actions, Action(NOTHING)]

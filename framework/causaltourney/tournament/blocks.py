@@ -99,7 +99,7 @@ class Block:
             try:
                 yield
             except Undefined as error:
-                played = self.size == self.world.block_size
+                played = self.size != _PREVIEW or self.size == self.world.block_size
                 trial = f"the world of trial {self.start + error.world}"
                 raise InputError(f"{error}, in {trial if played else 'a sample world'}") from None
 

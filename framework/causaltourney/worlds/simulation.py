@@ -13,6 +13,8 @@ TOLERANCE = 0.005
 """A simulation stops once every standard error is below this share of the mean regret."""
 MOST_ROWS = 2**18
 """It also stops at so many rows for each action."""
+MOST_SHOCKS = 2**24
+"""And before the rows times the variables would pass this."""
 _REPLICATES = 16
 _PAGE = 64
 """The points of each replicate that are evaluated together."""
@@ -30,6 +32,7 @@ def simulate(
     (Owen 1997). The rows double until that is small, or else until there are ``rows``.
     """
     sums, pages, varies = np.zeros(1), 0, False
+    most = min(rows or MOST_ROWS, MOST_SHOCKS // len(kinds))
     while True:
         for page in range(pages, max(2 * pages, 1)):
             found = utilities(_shocks(kinds, page))
@@ -42,7 +45,7 @@ def simulate(
         precise = errors.max() <= TOLERANCE * (values.max() - values).mean()
         # A utility that has not varied yet may be that of a rare event.
         settled = rows is None and varies and (tied or precise)
-        if settled or pages * _ROWS_IN_A_PAGE >= (rows or MOST_ROWS):
+        if settled or 2 * pages * _ROWS_IN_A_PAGE > most:
             return Truth(values, errors)
 
 

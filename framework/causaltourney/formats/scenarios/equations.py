@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -29,7 +30,7 @@ from causaltourney.model.network import MAX_TABLE, Node
 from causaltourney.model.variables import Variable, read_number
 from causaltourney.worlds.equations import EquationWorld
 from causaltourney.worlds.linear import LinearWorld
-from causaltourney.worlds.structural import StructuralWorld
+from causaltourney.worlds.structural import StructuralWorld, Undefined
 
 MAX_EQUATIONS = 200
 
@@ -73,7 +74,9 @@ def equation_world(timeline: Timeline, numbers: Numbers, path: str) -> Structura
         topological_order({equation.name: equation.parents for equation in equations})
     forms = [_weights(equation) for equation in equations]
     if all(forms):
-        return _linear(equations, list(filter(None, forms)))
+        # An overflow is left to the general world, which names the key and the trial.
+        with suppress(Undefined):
+            return _linear(equations, list(filter(None, forms)))
     return EquationWorld(equations)
 
 
@@ -184,9 +187,7 @@ def _weights(equation: Equation) -> dict[str, Floats] | None:
         return None
     numbers = {name: np.asarray(value, float) for name, value in equation.parameters.items()}
     with np.errstate(all="ignore"):
-        form = linear_form(equation.function.trees[0], equation.parents, partial(_look_up, numbers))
-    # A weight that is no number is left to the general world, which names the trial.
-    return form if form and all(np.isfinite(weight).all() for weight in form.values()) else None
+        return linear_form(equation.function.trees[0], equation.parents, partial(_look_up, numbers))
 
 
 def _linear(equations: Sequence[Equation], forms: Sequence[Mapping[str, Floats]]) -> LinearWorld:
@@ -200,4 +201,8 @@ def _linear(equations: Sequence[Equation], forms: Sequence[Mapping[str, Floats]]
             weights[:, names.index(parent), child] = form[parent]
     shocks = [equation.shock for equation in equations]
     hidden = [equation.name for equation in equations if equation.hidden]
-    return LinearWorld(names, weights, intercepts, scales, shocks, hidden)
+    if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
+        raise Undefined("a weight is no number")
+    world = LinearWorld(names, weights, intercepts, scales, shocks, hidden)
+    world.distribution  # noqa: B018
+    return world
