@@ -125,7 +125,7 @@ def test_summaries_are_distributed_as_those_of_rows(noise, hidden):
 def test_a_billion_rows_are_a_summary_and_losses_or_few_rows_are_not():
     world, parts = drawn()
     data = world.observe(slice(2, 4), 10**9, recorder(world), np.random.default_rng(0))
-    assert data.moments().covariance[1] == pytest.approx(cut(parts, 3)[1], abs=0.002)
+    assert data.moments(*NAMES).covariance[1] == pytest.approx(cut(parts, 3)[1], abs=0.002)
     selecting = Recording(selection="A>0").recorder(world.variables, ())
     assert world.table_cells(1000, selecting) == world.table_cells(5, recorder(world)) == 0
 

@@ -86,7 +86,8 @@ class AdditiveWorld(StructuralWorld):
 
     def check_sizes(self, values: Floats, worlds: Ints) -> None:
         """Refuse values (names, worlds, rows) that overflow, by the first variable that does."""
-        if not (usable := (np.abs(values) <= LARGEST).all(axis=2)).all():
+        usable = np.asarray((np.abs(values) <= LARGEST).all(axis=2))
+        if not usable.all():
             position = usable.all(axis=0).argmin()
             world = int(worlds[position])
             first = next(axis for axis in self.order[world] if not usable[axis, position])
