@@ -7,7 +7,9 @@ from causaltourney.learning.averaging import learned_values
 from causaltourney.learning.scores import Score, ScoreKind
 from causaltourney.learning.search import Search
 
-_Score = Annotated[ScoreKind, Parameter("The score of a graph. BIC is the same as MDL.")]
+_Score = Annotated[
+    ScoreKind, Parameter("The score of a graph; on numeric data always BIC, or MDL.")
+]
 _Samples = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1e6)]
 _Parents = Annotated[int, Parameter("The most parents where search is not exhaustive.", 1, 11)]
 
@@ -31,7 +33,8 @@ def bayesian(
     """Learn the best graph by K2, fit it by maximum likelihood, and apply the do-calculus.
 
     It tries every graph that the knowledge allows where they are few, and climbs greedily where
-    they are not. Graphs that tie are averaged.
+    they are not. Graphs that tie are averaged. On numeric data the model is linear and Gaussian,
+    and the score is BIC.
     """
     search = Search(Score(score, equivalent_samples), max_parents=max_parents)
     pseudo_count = {"ml": 0.0, "map": prior - 1, "mean": prior}[estimate]
@@ -53,7 +56,8 @@ def model_averaging(
     """Weigh every graph by its posterior, and take the action of the best posterior mean value.
 
     Given a causal order and few candidate parents, the sum over graphs is exact. Otherwise graphs
-    are drawn: independently among few variables, and by Gibbs sampling among many.
+    are drawn: independently among few variables, and by Gibbs sampling among many. On numeric data
+    the model is linear and Gaussian, the score is BIC, and graphs are always drawn.
     """
     search = Search(Score(score, equivalent_samples), True, graphs, max_parents)
     values, graph = learned_values(problem, search, prior)

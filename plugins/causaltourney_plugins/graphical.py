@@ -18,6 +18,7 @@ from causaltourney import (
 )
 from causaltourney.arrays import Floats
 from causaltourney.learning.adjustment import adjusted_values, mixed_values
+from causaltourney.learning.correlations import check_linear
 from causaltourney.learning.graphs import (
     Graphs,
     check_told,
@@ -44,17 +45,24 @@ def pc(
     problem: Problem,
     alpha: Annotated[float, Parameter("The level of the independence tests.", 0, 0.99)] = 0.05,
     depth: Annotated[int, Parameter("The most variables that a test conditions on.", 0, 12)] = 3,
-    test: Annotated[Statistic, Parameter("The likelihood ratio G, or Pearson's statistic.")] = "g",
+    test: Annotated[
+        Statistic, Parameter("For counts: the likelihood ratio G, or Pearson's.")
+    ] = "g",
 ) -> Decision:
     """Remove edges by independence tests, then average effects over the equivalence class.
 
-    Each member of the class is fitted by maximum likelihood. It assumes no hidden causes.
+    Each member of the class is fitted by maximum likelihood. On numeric data the test is Fisher's
+    z, and each effect is adjusted for the lever's parents (IDA). It assumes no hidden causes.
     """
     check_told(problem.actions)
     data, knowledge, goal = problem.data, problem.knowledge, problem.goal
+    if data.numeric:
+        check_linear(data, goal.utility, problem.actions)
     graphs = pc_graphs(data, knowledge, goal.variables, problem.seeds, alpha, depth, test)
-    values = graph_values(data, graphs, goal, problem.actions, within=shared_edges(knowledge))
-    return Decision(values, values, diagnostics={"graph": graphs.first})
+    within = shared_edges(knowledge)
+    values = graph_values(data, graphs, goal, problem.actions, within=within, ida=True)
+    shown = graphs.union if data.numeric else graphs.first
+    return Decision(values, values, diagnostics={"graph": shown})
 
 
 @strategy(batched=True, citation="Pearl (2009)", tags=[Tag.ESTIMATES])

@@ -2,14 +2,16 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, overload
 
 import numpy as np
 
-from causaltourney.arrays import Array
+from causaltourney.arrays import Bools, Seeds
+from causaltourney.contracts.learned_graphs import read_graph
 from causaltourney.contracts.strategy import Decision, MalformedDecision, Strategy, Tag, strategy
-from causaltourney.learning.graphs import graph_values
+from causaltourney.learning.classes import class_graphs
+from causaltourney.learning.graphs import Graphs, check_acyclic, graph_values
 from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Problem
 
@@ -20,24 +22,27 @@ _Learner = Callable[..., Any]
 def graph_learner(function: _Learner, /) -> Strategy: ...
 @overload
 def graph_learner(
-    *, pseudo_count: float = 0.0, tags: Iterable[Tag] = (), **options: Any
+    *, pseudo_count: float = 0.0, ida: bool = False, tags: Iterable[Tag] = (), **options: Any
 ) -> Callable[[_Learner], Strategy]: ...
 def graph_learner(
     function: _Learner | None = None,
     /,
     *,
     pseudo_count: float = 0.0,
+    ida: bool = False,
     tags: Iterable[Tag] = (),
     **options: Any,
 ) -> Strategy | Callable[[_Learner], Strategy]:
-    """Make a strategy of a function from ``Data`` to a directed acyclic graph.
+    """Make a strategy of a function from ``Data`` to an acyclic graph or a class of them.
 
-    The graph is fitted with ``pseudo_count`` added to each cell, actions are scored by their
-    expected utility in it less their cost, and the results hold its structural Hamming distance
-    from the true graph.
+    The graph is fitted with ``pseudo_count`` added to each cell, or on numeric data by least
+    squares. Actions are scored by their expected utility in it less their cost, and averaged over
+    a class. With ``ida``, a numeric effect is adjusted for the lever's parents, and not read off
+    the fitted paths. The results hold how far the graph is from the true one.
 
     The function returns (parent, child) pairs of names, an object with such ``edges``, a mapping
-    from each child to its parents, or an array with axes (parent, child). With ``batched=True``
+    from each child to its parents, an array with axes (parent, child), or a graph or matrix of
+    causal-learn's. An edge that is listed both ways is undirected. With ``batched=True``
     it returns one graph for each trial. An argument named ``knowledge`` is given the problem's;
     further ones become parameters. Other ``options`` are those of ``strategy``.
     """
@@ -51,13 +56,16 @@ def graph_learner(
                 settings["knowledge"] = problem.knowledge
             data = problem.data
             learned = learn(data, **settings)
-            graph = (
-                np.array([_adjacency(one, data) for one in learned])
-                if problem.batched
-                else _adjacency(learned, data)
+            read = [read_graph(one, data) for one in (learned if problem.batched else [learned])]
+            if len(read) != problem.trials:
+                raise MalformedDecision("a batched learner must return one graph for each trial")
+            edges, classes = map(np.array, zip(*read, strict=True))
+            graphs = _members(data, edges, classes, problem.seeds)
+            values = graph_values(
+                data, graphs, problem.goal, problem.actions, pseudo_count, ida=ida
             )
-            values = graph_values(data, graph, problem.goal, problem.actions, pseudo_count)
-            return Decision(values, values, diagnostics={"graph": graph})
+            shown = edges if problem.batched else edges[0]
+            return Decision(values, values, diagnostics={"graph": shown})
 
         own = [given for name, given in signature.parameters.items() if name != "knowledge"]
         vars(rule)["__signature__"] = signature.replace(parameters=own)
@@ -66,20 +74,9 @@ def graph_learner(
     return make if function is None else make(function)
 
 
-def _adjacency(graph: Any, data: Data) -> Array:
-    edges = np.zeros((len(data.names),) * 2, dtype=bool)
-    if isinstance(graph, np.ndarray) and graph.dtype.kind in "biuf" and graph.shape == edges.shape:
-        return np.asarray(graph != 0)
-    if hasattr(graph, "edges"):
-        graph = graph.edges() if callable(graph.edges) else graph.edges
-    elif isinstance(graph, Mapping):
-        listed = {c: [above] if isinstance(above, str) else above for c, above in graph.items()}
-        graph = [(parent, child) for child, above in listed.items() for parent in above]
-    try:
-        pairs = [(parent, child) for parent, child in graph]
-    except (TypeError, ValueError):
-        wanted = f"(parent, child) pairs or an array of shape {edges.shape}"
-        raise MalformedDecision(f"a graph must be {wanted}, not {graph!r:.60}") from None
-    for parent, child in pairs:
-        edges[data.axis(parent), data.axis(child)] = True
-    return edges
+def _members(data: Data, edges: Bools, classes: Bools, seeds: Seeds) -> Graphs:
+    """Each trial's graphs. Only a class may have a cycle."""
+    check_acyclic(data.names, edges[~classes])
+    if not classes.any():
+        return Graphs.of(edges)
+    return class_graphs(edges, seeds)

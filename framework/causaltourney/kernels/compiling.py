@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +13,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.registry import cpu_target
+from numba.extending import overload
 
 from causaltourney.kernels import clock
 
@@ -31,6 +32,23 @@ def kernel(function: Function, **options: Any) -> Function:
         with contextlib.suppress(RuntimeError):  # numba's word for having no such folder
             compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def by_type(versions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """One function for kernels to call, which is the version for its first argument's class.
+
+    The classes are named tuples. The choice is made when the caller compiles.
+    """
+
+    def call(*arguments: Any) -> Any:
+        return versions[type(arguments[0])](*arguments)
+
+    def choose(*arguments: Any) -> Callable[..., Any]:
+        version = versions[arguments[0].instance_class]
+        return lambda *arguments: version(*arguments)
+
+    overload(call, strict=False)(choose)
+    return call
 
 
 @cache

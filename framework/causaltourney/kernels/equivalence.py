@@ -34,6 +34,15 @@ def list_class(out: Bools, reversible: Bools) -> int:
     return found
 
 
+def list_or_draw(out: Bools, reversible: Bools, stream: Seeds) -> int:
+    """Turn copies of one graph into its class, or into draws from that. Return their number."""
+    if listed := list_class(out, reversible):
+        return listed
+    for graph in out:
+        draw_member(graph, reversible, stream)
+    return len(out)
+
+
 @kernel
 def draw_member(graph: Bools, reversible: Bools, stream: Seeds) -> None:
     """Walk, in place, to a member of the class. In the long run all are equally likely."""

@@ -7,22 +7,18 @@ from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.equivalence import copy, draw_member, list_class
 from causaltourney.kernels.graphs import thin
+from causaltourney.kernels.pc_tests import Batch, sample_of
 from causaltourney.kernels.random_numbers import shuffle
 from causaltourney.kernels.skeleton import POSSIBLE, REQUIRED, REVERSIBLE, PcOptions, skeleton
 
-_FORBIDDEN = 2**20
+FORBIDDEN = 2**20
 _NEVER_THINNED = 6
 """Graphs of so few variables keep all their edges."""
 
 
 @kernel
 def learn(
-    columns: NDArray[np.uint8],
-    weights: Ints,
-    told: Bools,
-    least: Ints,
-    options: PcOptions,
-    seeds: Seeds,
+    batch: Batch, told: Bools, least: Ints, options: PcOptions, seeds: Seeds
 ) -> tuple[Bools, Ints]:
     """Members of each trial's class, with axes (graphs, parent, child), and how many each has.
 
@@ -33,9 +29,7 @@ def learn(
     counts, filled = np.empty(trials, np.int64), 0
     for trial in range(trials):
         stream, known = seeds[trial : trial + 1].copy(), told[trial]
-        adjacent, p_values, separators = skeleton(
-            columns[trial], weights[trial], known, options, stream
-        )
+        adjacent, p_values, separators = skeleton(sample_of(batch, trial), known, options, stream)
         _require_parents(adjacent, p_values, known, least[trial])
         arrows = _arrows(adjacent, separators, known)
         out, strengths = graphs[filled : filled + options.most], np.empty((size, size))
@@ -43,21 +37,34 @@ def learn(
             for child in range(size):
                 fixed = known[REQUIRED, parent, child]
                 strengths[parent, child] = np.inf if fixed else -p_values[parent, child]
-        conflicts = _extend(adjacent, arrows, out[0], stream)
-        counts[trial] = 0 if conflicts else list_class(out, known[REVERSIBLE])
-        if counts[trial] == 0:
-            counts[trial] = options.most
-            for graph in range(options.most):
-                if graph and conflicts:
-                    _extend(adjacent, arrows, out[graph], stream)
-                elif graph:
-                    copy(out[graph - 1], out[graph])
-                draw_member(out[graph], known[REVERSIBLE], stream)
+        counts[trial] = class_members(adjacent, arrows, known[REVERSIBLE], out, stream)
         if size > _NEVER_THINNED:
             for graph in range(counts[trial]):
                 thin(out[graph], strengths, options.sizes, options.wanted)
         filled += counts[trial]
     return graphs[:filled], counts
+
+
+@kernel
+def class_members(
+    adjacent: Bools, arrows: Ints, reversible: Bools, out: Bools, stream: Seeds
+) -> int:
+    """Write the graphs that orient a skeleton as its ``arrows`` ask, and return their number.
+
+    Where they are too many, or the arrows conflict, ``out`` is filled with draws. ``arrows`` holds
+    the support for each direction, and from ``FORBIDDEN`` on, the edge cannot turn round.
+    """
+    conflicts = _extend(adjacent, arrows, out[0], stream)
+    count = 0 if conflicts else list_class(out, reversible)
+    if count:
+        return count
+    for graph in range(len(out)):
+        if graph and conflicts:
+            _extend(adjacent, arrows, out[graph], stream)
+        elif graph:
+            copy(out[graph - 1], out[graph])
+        draw_member(out[graph], reversible, stream)
+    return len(out)
 
 
 @kernel
@@ -87,7 +94,7 @@ def _arrows(adjacent: Bools, separators: NDArray[np.int16], told: Bools) -> Ints
             if not adjacent[z, x]:
                 continue
             if not told[POSSIBLE, z, x]:
-                arrows[x, z] = _FORBIDDEN * (size if told[REQUIRED, x, z] else 1)
+                arrows[x, z] = FORBIDDEN * (size if told[REQUIRED, x, z] else 1)
             if not told[REVERSIBLE, x, z]:
                 continue
             for y in range(size):
@@ -130,5 +137,5 @@ def _extend(adjacent: Bools, arrows: Ints, graph: Bools, stream: Seeds) -> bool:
                     break
         sink, left[best], conflicts = left[best], left[count - 1], conflicts or fewest > 0
         for other in left[: count - 1]:
-            graph[other, sink] = adjacent[sink, other] and arrows[sink, other] < _FORBIDDEN
+            graph[other, sink] = adjacent[sink, other] and arrows[sink, other] < FORBIDDEN
     return conflicts

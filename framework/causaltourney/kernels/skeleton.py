@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
-from causaltourney.kernels.bit_sets import bit_sets, count_bits
 from causaltourney.kernels.compiling import kernel
-from causaltourney.kernels.independence import test
+from causaltourney.kernels.pc_tests import Sample, test_last_two
 from causaltourney.kernels.random_numbers import draw
 
-_MOST_CELLS = 2**16
 _MOST_SETS = 256
 """The most sets that one end of a pair tries at one depth."""
 POSSIBLE, REQUIRED, REVERSIBLE, TESTED = range(4)
@@ -23,7 +21,6 @@ class PcOptions(NamedTuple):
 
     alpha: float
     depth: int
-    pearson: bool
     most: int
     sizes: Ints
     wanted: Bools
@@ -31,21 +28,19 @@ class PcOptions(NamedTuple):
 
 @kernel
 def skeleton(
-    columns: NDArray[np.uint8], weights: Ints, told: Bools, options: PcOptions, stream: Seeds
+    sample: Sample, told: Bools, options: PcOptions, stream: Seeds
 ) -> tuple[Bools, Floats, NDArray[np.int16]]:
     """The adjacent pairs, each pair's largest p-value, and the set that separated it, if any.
 
     Pairs are removed only between depths (Colombo & Maathuis 2014), and neighbours are tried by
     the strength of their association, so the order of the variables is of no account. Chance
-    breaks ties. Each test uses the rows that are complete in its own variables.
+    breaks ties.
     """
-    size, sizes, alpha = len(options.sizes), options.sizes, options.alpha
-    bits, offsets, shifts = bit_sets(columns, weights, sizes)
-    counts, mask = np.empty(_MOST_CELLS, np.int64), np.empty_like(shifts)
+    size, alpha = len(options.sizes), options.alpha
     adjacent, separated = np.zeros((size, size), np.bool_), np.zeros((size, size), np.bool_)
     p_values, association = np.full((size, size), -1.0), np.full((size, size), np.inf)
     separators = np.full((size, size, options.depth + 1), -1, np.int16)
-    neighbours, keys, totals = np.empty(size, np.int64), np.empty(size), np.empty(offsets[-1])
+    neighbours, keys = np.empty(size, np.int64), np.empty(size)
     chosen, axes = np.empty(options.depth, np.int64), np.empty(options.depth + 2, np.int64)
     for depth in range(options.depth + 1):
         _remove_separated(p_values, alpha, told, separated, adjacent)
@@ -62,18 +57,12 @@ def skeleton(
                     continue
                 for slot in range(depth):
                     chosen[slot] = slot
-                p, axes[depth], axes[depth + 1] = 0.0, x, y
+                axes[depth], axes[depth + 1] = x, y
                 for _ in range(_MOST_SETS):
-                    cells = sizes[x] * sizes[y]
                     for slot in range(depth):
                         axes[slot] = neighbours[chosen[slot]]
-                        cells = min(cells * sizes[axes[slot]], len(counts) + 1)
-                    if cells <= len(counts):
-                        table = counts[:cells]
-                        count_bits(bits, offsets, shifts, axes[: depth + 2], mask, table)
-                        statistic, freedom, p = test(
-                            table, sizes[x], sizes[y], options.pearson, totals
-                        )
+                    statistic, freedom, p = test_last_two(sample, axes[: depth + 2])
+                    if freedom >= 0:
                         # A set that leaves nothing to vary, as a copy of x does, shows nothing.
                         p *= 1 - 1e-9 * draw(stream) if freedom or depth == 0 else 0.0
                         if depth == 0:

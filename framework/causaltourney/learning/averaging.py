@@ -7,7 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
+from causaltourney.learning.correlations import check_linear
 from causaltourney.learning.estimation import conditional, table_node
+from causaltourney.learning.gaussian_search import gaussian_graphs
 from causaltourney.learning.graphs import check_told, graph_values, shared_edges
 from causaltourney.learning.recorded import known_states
 from causaltourney.learning.scores import tie_widths
@@ -31,11 +33,17 @@ def learned_values(
     """Expected utility less cost (trials, actions), and one graph of each trial (parent, child).
 
     Where the possible edges form no cycle, each variable picks its parents on its own. If they are
-    few, the average is then exact, however many graphs it covers.
+    few, the average is then exact, however many graphs it covers. With any numeric variable, it
+    is over ``gaussian_graphs``, and graphs that tie are given as their union.
     """
     data, knowledge, seeds = problem.data, problem.knowledge, problem.seeds
     goal, actions, size = problem.goal, problem.actions, len(data.names)
     check_told(actions)
+    if data.numeric:
+        check_linear(data, goal.utility, actions)
+        graphs = gaussian_graphs(search, data, knowledge, seeds)
+        shown = graphs.first if search.posterior else graphs.union
+        return graph_values(data, graphs, goal, actions), shown
     values, graph = np.empty((data.trials, len(actions))), np.empty((data.trials, size, size), bool)
     rest = np.ones(data.trials, dtype=bool)
     for told, trials in _ordered(knowledge, data.recorded_sizes):

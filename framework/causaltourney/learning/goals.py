@@ -18,7 +18,7 @@ def goal_variables(data: Data, target: Goal | str | Sequence[str]) -> Bools:
     if isinstance(target, Goal):
         target = target.posed(data.variables).variables
     names = [target] if isinstance(target, str) else target
-    wanted = np.zeros(len(data.sizes), dtype=bool)
+    wanted = np.zeros(len(data.names), dtype=bool)
     wanted[[data.axis(name) for name in names]] = True
     return wanted
 

@@ -9,6 +9,7 @@ from causaltourney.arrays import Array, Bools, Floats, Ints, compact, trials_fir
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.estimation import table_node
 from causaltourney.learning.goals import goal_variables
+from causaltourney.learning.linear_fits import linear_values
 from causaltourney.learning.recorded import known_states
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable, topological_order
@@ -46,6 +47,16 @@ class Graphs:
         counts = np.full(len(edges) // counts, counts) if isinstance(counts, int) else counts
         owners = np.repeat(np.arange(len(counts)), counts)
         return cls(edges, owners, 1 / counts[owners])
+
+    @classmethod
+    def joined(cls, trials: Sequence[Bools]) -> "Graphs":
+        """Equally weighted graphs, from those of each trial (graphs, parent, child)."""
+        return cls.of(np.concatenate(trials), np.array([len(graphs) for graphs in trials]))
+
+    @property
+    def union(self) -> Bools:
+        """The edges of any of a trial's graphs, so that a class has its undirected ones twice."""
+        return np.logical_or.reduceat(self.edges, self._starts)
 
     @property
     def first(self) -> Bools:
@@ -86,6 +97,8 @@ def graph_values(
     actions: Sequence[Action],
     pseudo_count: float = 0.0,
     within: Bools | None = None,
+    *,
+    ida: bool = False,
 ) -> Floats:
     """Expected utility less cost in each trial's graph, fitted to its data: (trials, actions).
 
@@ -93,11 +106,18 @@ def graph_values(
     or ``Graphs``, whose values are averaged. Tables are fitted as in ``fit``. Naming the edges
     that the graphs stay ``within`` (parent, child) saves time. Without a trial axis on the data,
     the graph and the result have none either.
+
+    With any numeric variable, each variable is regressed on its parents. With ``ida``, the goal
+    is regressed on each lever and the lever's parents instead.
     """
     check_told(actions)
     batch, goal = data.as_batch(), Goal.of(target).posed(data.variables, actions)
     if not isinstance(graphs, Graphs):
         graphs = Graphs.of(_checked(batch, np.asarray(graphs if data.batched else [graphs]) != 0))
+    if data.numeric:
+        linear = linear_values(batch, graphs.edges, graphs.owners, goal.utility, actions, ida)
+        means = goal.net(graphs.mean(linear), actions)
+        return means if data.batched else means[0]
     wanted, recorded = goal_variables(data, goal.variables), batch.as_recorded()
     graphs, sizes = graphs.towards(wanted), np.array(recorded.sizes)
     values = np.empty((len(graphs.edges), len(actions)))
@@ -122,6 +142,13 @@ def check_told(actions: Sequence[Action]) -> None:
             raise Declined(f"needs to know what each action sets, and is not told for {action}")
         if action.table is not None and action.table.probabilities.shape[:-1] != (1,):
             raise Declined(f"the table of {action} depends on a world that it has to learn")
+
+
+def check_acyclic(names: Sequence[str], edges: Bools) -> None:
+    """Refuse graphs (graphs, parent, child) of which one has a cycle."""
+    for graph in edges[reachable(edges).diagonal(axis1=1, axis2=2).any(axis=1)]:
+        parents = ([names[at] for at in np.flatnonzero(column)] for column in graph.T)
+        topological_order(dict(zip(names, parents, strict=True)))  # Raises, and names the cycle.
 
 
 def shared_edges(knowledge: Knowledge) -> Bools:
@@ -216,9 +243,7 @@ def _checked(data: Data, edges: Bools) -> Bools:
     names = data.names
     if edges.shape != (data.trials, len(names), len(names)):
         raise InputError(f"each trial needs a graph of {len(names)} × {len(names)} edges")
-    for graph in edges[reachable(edges).diagonal(axis1=1, axis2=2).any(axis=1)]:
-        parents = ([names[at] for at in np.flatnonzero(column)] for column in graph.T)
-        topological_order(dict(zip(names, parents, strict=True)))  # Raises, and names the cycle.
+    check_acyclic(names, edges)
     return edges
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causaltourney.arrays import Seeds
+from causaltourney.learning.correlations import check_linear, observed_moments
 from causaltourney.learning.goals import goal_variables
 from causaltourney.learning.graphs import Graphs
 from causaltourney.learning.independence import Statistic
@@ -34,9 +35,11 @@ def pc_graphs(
     possible parents of either. The set that separates best decides the colliders. A class of
     more than ``most`` graphs, or one whose colliders conflict, is sampled with ``seeds`` (trials).
     The weakest edges are dropped until inference on ``target`` is cheap. Each test uses the
-    rows that are complete in its own variables.
+    rows that are complete in its own variables. With any numeric variable, the test is Fisher's z
+    on ``observed_moments``, and no edge is dropped.
     """
     from causaltourney.kernels.pc import learn
+    from causaltourney.kernels.pc_tests import Correlations, Rows
     from causaltourney.kernels.skeleton import PcOptions
 
     bounds = (knowledge.possible, knowledge.required, knowledge.min_parents)
@@ -50,14 +53,14 @@ def pc_graphs(
     tested = meet & ~required & ~required.swapaxes(1, 2) & (before | ~before.swapaxes(1, 2))
     told = np.empty((data.trials, 4, *possible.shape[1:]), dtype=bool)
     told[:] = np.stack([possible, required, free, tested], axis=1)
-    columns, weights = observed_rows(data)
-    options = PcOptions(
-        float(alpha),
-        depth,
-        statistic != "g",
-        most,
-        np.array(data.sizes),
-        goal_variables(data, target),
-    )
+    batch: Correlations | Rows
+    if data.numeric:
+        check_linear(data)
+        moments, sizes = observed_moments(data), np.ones(len(data.names), np.int64)
+        batch = Correlations(moments.correlation, moments.rows)
+    else:
+        sizes = np.array(data.sizes)
+        batch = Rows(*observed_rows(data), sizes, statistic != "g")
+    options = PcOptions(float(alpha), depth, most, sizes, goal_variables(data, target))
     least = np.array(knowledge.min_parents, order="C")
-    return Graphs.of(*learn(columns, weights, told, least, options, np.array(seeds)))
+    return Graphs.of(*learn(batch, told, least, options, np.array(seeds)))

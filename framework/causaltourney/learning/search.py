@@ -22,7 +22,7 @@ EXHAUSTIVE_CELLS = 2**18
 _MOST_EXHAUSTIVE = 11
 _MOST_STEPS = 50_000
 _MOST_INDICATORS = 2**30
-_WARM_UP = 2
+WARM_UP = 2
 _EXPECTED_PARENTS = 4
 
 
@@ -58,7 +58,7 @@ class Search:
             self._climb(data.trial(trial), knowledge.trial(trial), wanted, seed)
             for trial, seed in enumerate(seeds)
         ]
-        return Graphs.of(np.concatenate(found), np.array([len(graphs) for graphs in found]))
+        return Graphs.joined(found)
 
     def _exhaust(self, data: Data, knowledge: Knowledge, seeds: Seeds) -> Graphs:
         names, scores, sets = data.names, [], []
@@ -73,14 +73,11 @@ class Search:
         parents, counts = best_graphs(
             sets, np.hstack(scores) / unit, seeds, self.most, self.posterior, knowledge
         )
-        edges = np.empty((len(parents), len(bits), len(bits)), dtype=bool)
-        for parent, bit in enumerate(bits):
-            edges[:, parent] = parents & bit
-        return Graphs.of(edges, counts)
+        return Graphs.of(as_edges(parents), counts)
 
     def _climb(self, data: Data, knowledge: Knowledge, wanted: Bools, seed: np.uint64) -> Bools:
         """One trial's graphs. Its variables are shuffled, so that their order breaks no tie."""
-        from causaltourney.kernels import climbing, equivalence
+        from causaltourney.kernels import climbing, discrete_gains, equivalence
         from causaltourney.kernels.graphs import sinks_first, thin
         from causaltourney.kernels.random_numbers import shuffle
 
@@ -99,9 +96,9 @@ class Search:
         weights = natural.T[order].take(patterns.taken[0], 1) * patterns.weights[0].astype(whole)
         recorded, indicators = (
             np.array(data.recorded_sizes)[order],
-            climbing.indicators(columns, offsets),
+            discrete_gains.indicators(columns, offsets),
         )
-        sample = climbing.Sample(
+        sample = discrete_gains.Sample(
             columns, weights, sizes, recorded, bool(data.incomplete), indicators, offsets
         )
         possible, required = (
@@ -112,7 +109,7 @@ class Search:
         lookups = np.stack([term_lookup(flat, int(size)) for size in known])
         least = knowledge.min_parents[order]
         penalties = np.log(np.maximum(possible.sum(axis=0) / _EXPECTED_PARENTS, 1)) * self.posterior
-        objective = climbing.Objective(
+        objective = discrete_gains.Objective(
             possible, required, least, self.max_parents, flat, spread, lookups, kinds, penalties
         )
         current = climbing.ScoredGraph(required.copy(), required.copy(), np.empty(required.shape))
@@ -127,7 +124,7 @@ class Search:
 
         graphs = np.empty((self.most, *required.shape), dtype=bool)
         if self.posterior:
-            for sweep in range(-_WARM_UP, self.most):
+            for sweep in range(-WARM_UP, self.most):
                 climbing.gibbs_sweep(sample, objective, current, stream)
                 graphs[max(sweep, 0)] = thinned()
         else:
@@ -135,11 +132,7 @@ class Search:
             kind = np.unique(weights, axis=0, return_inverse=True)[1] if data.actions else sizes * 0
             free = reversible(possible, required, least) & (kind[:, None] == kind) & (flat == 0)
             graphs[:] = thinned()
-            if listed := equivalence.list_class(graphs, free):
-                graphs = graphs[:listed]
-            else:
-                for graph in graphs:
-                    equivalence.draw_member(graph, free, stream)
+            graphs = graphs[: equivalence.list_or_draw(graphs, free, stream)]
         back = np.argsort(order)
         return graphs[:, back].take(back, 2)
 
@@ -174,6 +167,15 @@ def best_graphs(
     if not counts.all():
         raise contradiction()
     return parents, counts
+
+
+def as_edges(parents: Ints) -> Bools:
+    """From the choices of ``best_graphs``, edges with axes (graphs, parent, child)."""
+    count, size = parents.shape
+    edges = np.empty((count, size, size), dtype=bool)
+    for parent in range(size):
+        edges[:, parent] = parents & 1 << parent
+    return edges
 
 
 def candidates(possible: Bools, required: Bools) -> tuple[list[int], list[int]]:
