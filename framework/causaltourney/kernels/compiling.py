@@ -34,10 +34,11 @@ def kernel(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-def by_type(versions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
+def by_type(versions: Mapping[type, Callable[..., Any]], **options: Any) -> Callable[..., Any]:
     """One function for kernels to call, which is the version for its first argument's class.
 
-    The classes are named tuples. The choice is made when the caller compiles.
+    The classes are named tuples. The choice is made when the caller compiles, with numba's
+    ``options``.
     """
 
     def call(*arguments: Any) -> Any:
@@ -47,7 +48,7 @@ def by_type(versions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
         version = versions[arguments[0].instance_class]
         return lambda *arguments: version(*arguments)
 
-    overload(call, strict=False)(choose)
+    overload(call, jit_options=options, strict=False)(choose)
     return call
 
 

@@ -6,6 +6,7 @@ The degrees of freedom are negative where no test can be made.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from causaltourney.kernels.least_squares import RIDGE, unexplained
 
 _MOST_CELLS = 2**16
 _DETERMINED = 100 * RIDGE
+_UNCOUNTED = {"_nrt": False}
+"""A test allocates nothing, and counting the references to its arrays would cost as much as it."""
 
 
 class Rows(NamedTuple):
@@ -66,7 +69,7 @@ def _matrix_of(batch: Correlations, trial: int) -> _Matrix:
     return _Matrix(correlation, batch.rows[trial], np.empty_like(correlation))
 
 
-@kernel
+@partial(kernel, **_UNCOUNTED)
 def _test_counts(sample: _Counts, axes: Ints) -> tuple[float, int, float]:
     """On the rows that are complete in the test's own variables."""
     offsets, cells, first, second = sample.offsets, 1, 0, 0
@@ -97,4 +100,4 @@ def _fisher_z(sample: _Matrix, axes: Ints) -> tuple[float, int, float]:
 Batch = Rows | Correlations
 Sample = _Counts | _Matrix
 sample_of = by_type({Rows: _counts_of, Correlations: _matrix_of})
-test_last_two = by_type({_Counts: _test_counts, _Matrix: _fisher_z})
+test_last_two = by_type({_Counts: _test_counts, _Matrix: _fisher_z}, **_UNCOUNTED)

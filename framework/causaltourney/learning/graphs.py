@@ -147,7 +147,7 @@ def check_told(actions: Sequence[Action]) -> None:
 def check_acyclic(names: Sequence[str], edges: Bools) -> None:
     """Refuse graphs (graphs, parent, child) of which one has a cycle."""
     for graph in edges[reachable(edges).diagonal(axis1=1, axis2=2).any(axis=1)]:
-        parents = ([names[at] for at in np.flatnonzero(column)] for column in graph.T)
+        parents = ([names[at] for at in np.flatnonzero(column).tolist()] for column in graph.T)
         topological_order(dict(zip(names, parents, strict=True)))  # Raises, and names the cycle.
 
 

@@ -60,7 +60,7 @@ class LinearModel:
         slopes = self.effects[:, rows, outcomes]
         if len(settings) > 1:
             # Take out what runs through another lever (Nandy, Maathuis & Richardson 2017).
-            slopes = np.linalg.solve(self.effects[:, rows, levers], slopes)
+            slopes = np.asarray(np.linalg.solve(self.effects[:, rows, levers], slopes))
         shifts = np.array(doses) - self.mean[:, levers]
         mean = self.mean[:, outcomes] + (shifts[..., None] * slopes).sum(axis=1)
         if isinstance(factor, Amount):
