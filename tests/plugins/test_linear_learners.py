@@ -244,3 +244,10 @@ def test_regrets_with_a_known_order_match_independent_code():
     found = regrets(list(expected), 2000, samples=100, knowledge="order")
     for name, (regret, error) in found.items():
         assert abs(regret - expected[name]) < 2.5 * np.sqrt(2) * error, name
+
+
+def test_ges_matches_independent_code_and_averaging_has_under_two_fifths_of_its_regret():
+    """The figure for GES is 0.124 ± 0.020, from 400 worlds."""
+    ((regret, error),) = regrets([entrant("causal-learn-ges")], 150, samples=1000).values()
+    assert abs(regret - 0.124) < 2.5 * np.hypot(error, 0.020)
+    assert regrets(["model-averaging"], 3000, samples=1000)["model-averaging"][0] < 0.4 * 0.124

@@ -7,7 +7,7 @@ The degrees of freedom are negative where no test can be made.
 
 import math
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from causaltourney.kernels.least_squares import RIDGE, unexplained
 
 _MOST_CELLS = 2**16
 _DETERMINED = 100 * RIDGE
-_UNCOUNTED = {"_nrt": False}
+_UNCOUNTED: dict[str, Any] = {"_nrt": False}
 """A test allocates nothing, and counting the references to its arrays would cost as much as it."""
 
 
