@@ -7,7 +7,7 @@ The degrees of freedom are negative where no test can be made.
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,6 @@ from causaltourney.kernels.least_squares import RIDGE, unexplained
 
 _MOST_CELLS = 2**16
 _DETERMINED = 100 * RIDGE
-_UNCOUNTED: dict[str, Any] = {"_nrt": False}
-"""A test allocates nothing, and counting the references to its arrays would cost as much as it."""
 
 
 class Rows(NamedTuple):
@@ -69,7 +67,8 @@ def _matrix_of(batch: Correlations, trial: int) -> _Matrix:
     return _Matrix(correlation, batch.rows[trial], np.empty_like(correlation))
 
 
-@partial(kernel, **_UNCOUNTED)
+# A test allocates nothing, and counting the references to its arrays would slow PC by a fifth.
+@partial(kernel, _nrt=False)
 def _test_counts(sample: _Counts, axes: Ints) -> tuple[float, int, float]:
     """On the rows that are complete in the test's own variables."""
     offsets, cells, first, second = sample.offsets, 1, 0, 0
@@ -100,4 +99,4 @@ def _fisher_z(sample: _Matrix, axes: Ints) -> tuple[float, int, float]:
 Batch = Rows | Correlations
 Sample = _Counts | _Matrix
 sample_of = by_type({Rows: _counts_of, Correlations: _matrix_of})
-test_last_two = by_type({_Counts: _test_counts, _Matrix: _fisher_z}, **_UNCOUNTED)
+test_last_two = by_type({_Counts: _test_counts, _Matrix: _fisher_z}, _nrt=False)
