@@ -19,6 +19,7 @@ nav:
       - how-to/share-results.md
       - how-to/query-a-network.md
       - how-to/use-your-own-rows.md
+      - how-to/use-a-real-trial.md
       - how-to/advise.md
   - Reference:
       - reference/cli.md

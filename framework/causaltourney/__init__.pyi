@@ -15,6 +15,7 @@ from .contracts.hooks import Subcommand as Subcommand
 from .contracts.hooks import hookimpl as hookimpl
 from .contracts.learner import graph_learner as graph_learner
 from .contracts.parameters import Parameter as Parameter
+from .contracts.regressor import regressor_strategy as regressor_strategy
 from .contracts.report import Command as Command
 from .contracts.report import Format as Format
 from .contracts.report import Report as Report
@@ -38,6 +39,7 @@ from .formats.scaffold import new_package as new_package
 from .formats.scenarios import read_scenario as read_scenario
 from .formats.scenarios import write_scenario as write_scenario
 from .formats.tables import read_table as read_table
+from .formats.trials.scenario import trial_scenario as trial_scenario
 from .model.actions import Action as Action
 from .model.actions import every_setting as every_setting
 from .model.counterfactuals import Undetermined as Undetermined

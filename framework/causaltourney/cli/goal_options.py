@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from typer import Option
@@ -11,7 +11,7 @@ _OPTIONS = {
     "target": Option(
         "--target",
         metavar="EVENT",
-        help="For a network: raise the chance of VAR=STATE, VAR!=STATE or VAR>N. Repeats on one "
+        help="For a file: raise the chance of VAR=STATE, VAR!=STATE or VAR>N. Repeats on one "
         "variable are a union, and on several a conjunction.",
     ),
     "maximize": Option(
@@ -37,15 +37,25 @@ def with_goal(command: Callable[..., None]) -> Callable[..., None]:
         stated = {name: given for name in _OPTIONS if (given := arguments.pop(name))}
         command(**arguments, goal=Goal(**stated) if stated else None)
 
+    return with_options(wrapper, command, _OPTIONS, keep_goal=False)
+
+
+def with_options(
+    wrapper: Callable[..., None],
+    command: Callable[..., None],
+    options: Mapping[str, Any],
+    keep_goal: bool,
+) -> Callable[..., None]:
+    """Declare a wrapper's arguments: its command's, with repeatable options where ``goal`` is."""
     parameters = []
     for own in inspect.signature(command).parameters.values():
+        if own.name != "goal" or keep_goal:
+            parameters.append(own)
         if own.name == "goal":
             parameters += [
                 own.replace(name=name, annotation=Annotated[list[str] | None, option])
-                for name, option in _OPTIONS.items()
+                for name, option in options.items()
             ]
-        else:
-            parameters.append(own)
     vars(wrapper)["__signature__"] = inspect.Signature(parameters)
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper

@@ -26,7 +26,9 @@ Format = Annotated[
 Scenario = Annotated[
     str,
     Option(
-        "--scenario", metavar="NAME|FILE", help="A scenario's name, or a scenario or network file."
+        "--scenario",
+        metavar="NAME|FILE",
+        help="A name, or a scenario, network or trial file.",
     ),
 ]
 Strategies = Annotated[

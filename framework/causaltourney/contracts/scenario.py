@@ -54,7 +54,8 @@ class Worlds:
     ``network`` may be any kind of ``World``, and ``target`` any ``Goal``. ``knowledge`` is a level,
     or batched ``Knowledge``. ``onsets`` (worlds, observed variables) joins it at any level but
     ``none``. Each of ``diagnostics`` has a number for each world. The variables, the goal and the
-    actions' labels must be the same in every draw.
+    actions' labels must be the same in every draw. A cell with more than ``most_samples`` rows is
+    refused.
     """
 
     network: Network | Ensemble | World
@@ -65,6 +66,7 @@ class Worlds:
     diagnostics: Mapping[str, Array] = field(default_factory=dict)
     recording: Recording = field(default_factory=Recording)
     change: Change | None = None
+    most_samples: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ class Scenario(Portable):
     ``grid`` gives the values that a run covers unless told otherwise, and ``trials`` how many
     trials each cell then gets. ``origin`` is the distribution or file that it came from, and
     ``arguments`` are the command-line words that select it. A scenario that is built from data
-    has a ``digest`` of that data. Each of its ``tags`` names a suite that it belongs to.
+    has a ``digest`` of that data. Each of its ``tags`` names a suite that it belongs to. Its
+    ``notes`` are printed below its leaderboard.
     """
 
     name: str
@@ -88,6 +91,7 @@ class Scenario(Portable):
     arguments: tuple[str, ...] = ()
     digest: str = ""
     tags: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name in self.parameters.keys() & RESERVED:

@@ -19,14 +19,20 @@ _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
 
 
 class OwnRows:
-    """A table as ``data``, with a variable for each column. See ``read_table`` for the options."""
+    """A table as ``data``, with a variable for each column, or for those named in ``only``.
 
-    def __init__(self, source: Any, numeric: Sequence[str], **options: Any) -> None:
+    See ``read_table`` for the options.
+    """
+
+    def __init__(
+        self, source: Any, numeric: Sequence[str], only: Sequence[str] = (), **options: Any
+    ) -> None:
         self._table = read_table(source, **options)
         self._numeric = {
             self._table[name].name for name in ([numeric] if isinstance(numeric, str) else numeric)
         }
-        variables, states = zip(*map(self._variable, self._table.columns), strict=True)
+        columns = [self._table[name] for name in only] or self._table.columns
+        variables, states = zip(*map(self._variable, columns), strict=True)
         self.data = Data.from_rows(variables, np.stack(states, axis=1))
 
     def spelled(self, text: str) -> str:
@@ -58,6 +64,11 @@ class OwnRows:
         else:
             variable, states = Variable(column.name, column.labels), column.codes
         return variable, np.where(missing, np.nan, states) if missing.any() else states
+
+
+def column_named(text: str) -> str:
+    """The name that an event such as ``NAME>3`` begins with."""
+    return re.split(r"!=|[=<>]", text)[0].strip()
 
 
 def knowledge_of(

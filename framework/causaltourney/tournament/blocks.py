@@ -122,6 +122,8 @@ class Block:
         """Refuse, before any work, a cell that cannot be played."""
         self.knowledge(cell.knowledge)
         with scenario_code(self._name):
+            if (supply := self.drawn.most_samples) is not None and cell.samples > supply:
+                raise TooLarge(f"it can supply samples={supply} at most, not {cell.samples}")
             if "truth" not in vars(self):
                 self.world.check(self.goal.utility)
             most = MAX_ROW_VALUES // (width := len(self.world.variables))

@@ -8,6 +8,7 @@ from causaltourney.contracts.parameters import Value, set_arguments
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.problems.goal import PROBABILITY
+from causaltourney.problems.knowledge import Knowledge
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import Block
 
@@ -43,16 +44,24 @@ class ScenarioNote:
     unit: str = PROBABILITY
     outcomes: tuple[str, ...] = ()
     recording: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, scenario: Scenario, sample: Block) -> "ScenarioNote":
-        """Describe a scenario from a sample of its worlds."""
+        """Describe a scenario from a sample of its worlds.
+
+        Where they offer no graph, the edges are those whose direction strategies are told.
+        """
         world, goal, change = sample.world, sample.goal, sample.drawn.change
         recorded = [variable.name for variable in world.variables]
         names, edges = (*recorded, *(variable.name for variable in world.hidden)), []
         if structure := world.structure:
             names, always = structure.names, structure.edges.min(axis=0)
             pairs = np.argwhere(structure.edges.any(axis=0))
+            edges = [Edge(names[a], names[b], bool(always[a, b])) for a, b in pairs]
+        elif isinstance(told := sample.drawn.knowledge, Knowledge):
+            possible = told.possible.any(axis=0)
+            pairs, always = np.argwhere(possible & ~possible.T), told.required.min(axis=0)
             edges = [Edge(names[a], names[b], bool(always[a, b])) for a, b in pairs]
         hidden = set(names) - set(recorded)
         return cls(
@@ -70,6 +79,7 @@ class ScenarioNote:
             goal.unit,
             goal.variables,
             (*sample.recording, *([str(change)] if change else [])),
+            scenario.notes,
         )
 
 

@@ -46,7 +46,9 @@ def results_report(results: Results, brief: bool = False) -> Report:
     else:
         sections.append(f"Seed {description.seed}.")
     title = "Tournament on " + ", ".join(names)
-    return Report(title, sections, results.to_dict(), results.records())
+    data = results.to_dict()
+    data["notes"] += [f"{one.name}: {text}" for one in description.scenarios for text in one.notes]
+    return Report(title, sections, data, results.records())
 
 
 def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator[Section]:
@@ -91,6 +93,7 @@ def _scenario_sections(results: Results, scenario: str) -> Iterator[Section]:
     means = (results.tallies.world_diagnostics[cell].values() for cell in cells)
     if error := max(mean.get(TRUTH_ERROR, 0) for mean in means):
         yield f"The true values are estimates, with standard errors of up to about {error:.2g}."
+    yield from results.description.scenario(scenario).notes
     if fixed_params := {k: value for k, value in first.params.items() if k not in swept}:
         yield f"Fixed: {assignments(fixed_params)}."
     if level := sum(not results.tallies.guess_regret[cell].any() for cell in board.cells):

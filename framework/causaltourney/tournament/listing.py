@@ -56,9 +56,13 @@ def available() -> list[Listing]:
 
 
 def profiles(
-    name: str, settings: Mapping[str, object] | None = None, target: str | Goal | None = None
+    name: str | Scenario,
+    settings: Mapping[str, object] | None = None,
+    target: str | Goal | None = None,
 ) -> list[Profile]:
     """The strategies and scenarios that have this name, or that are in this file."""
+    if isinstance(name, Scenario):
+        return [_profile(name, settings or {})]
     file = Path(name).suffix.lower()
     catalog = from_file(name) if file == ".py" else installed()
     strategies, scenarios = (

@@ -185,7 +185,8 @@ def _entries(registry: str, text: str) -> list[Any]:
     if _suffix(text) != ".py":
         if Path(text).suffix and os.path.isfile(text):
             kinds = {
-                "scenarios": "end in .py or .toml, or hold a network in BIF, XMLBIF, NET or XDSL",
+                "scenarios": "end in .py or .toml, or hold a network in BIF, XMLBIF, NET or XDSL; "
+                "a table needs --randomized COL",
                 "strategies": f"end in {', '.join(['.py', *SHEETS])}",
             }
             raise InputError(f"{text}: {registry} come from files that {kinds[registry]}")
@@ -198,6 +199,14 @@ def _entries(registry: str, text: str) -> list[Any]:
 
 def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def is_table(source: str) -> bool:
+    """Whether a source can only be a table: it is a file, and holds no scenario or network."""
+    if _suffix(source) in (".py", ".toml") or _suffix(source.rpartition(":")[0]) == ".py":
+        return False
+    unpacked = source.removesuffix(".gz")
+    return (bool(_suffix(source)) or os.path.isfile(source)) and not is_network(unpacked)
 
 
 def is_network(source: Any) -> bool:

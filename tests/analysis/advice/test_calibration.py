@@ -5,8 +5,7 @@ import pytest
 
 from causaltourney import advise
 from causaltourney.analysis.advice import readings
-from causaltourney.analysis.advice.covariates import Covariate
-from causaltourney.formats.tables import Column
+from causaltourney.learning.doubly_robust.covariates import Covariate
 
 
 def logistic(odds):
@@ -158,7 +157,7 @@ def test_front_door_intervals_cover():
 def test_a_long_column_is_binned_at_its_quantiles():
     numbers = np.random.default_rng(7).standard_cauchy(300_000).round(3)
     numbers[::1000] = np.nan
-    covariate = Covariate.of(Column("z", numbers), np.ones(len(numbers)))
+    covariate = Covariate.of_numbers("z", numbers, np.ones(len(numbers)))
     expected = np.where(
         np.isnan(numbers), covariate.size - 1, np.digitize(numbers, covariate.centres[1:])
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from causaltourney.analysis.advice.adjustment import adjust
 from causaltourney.analysis.advice.answer import ActionEffect, Advice
 from causaltourney.analysis.advice.conclusion import (
     Reason,
@@ -13,6 +12,7 @@ from causaltourney.analysis.advice.conclusion import (
     reversing_strength,
 )
 from causaltourney.analysis.advice.diagram import Diagram, GraphSource, read_diagram
+from causaltourney.analysis.advice.intervals import interval
 from causaltourney.analysis.advice.readings import Evidence, gather
 from causaltourney.analysis.advice.reduction import reduce_study
 from causaltourney.analysis.advice.routes import Method, by_roles, lever_rank, plan_routes
@@ -21,6 +21,7 @@ from causaltourney.analysis.advice.study import Request, Study, prepare_study
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import TableSource, read_table
+from causaltourney.learning.doubly_robust.adjustment import adjust
 from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import StrategySource, find_strategies, listed
 from causaltourney.tournament.runner import Progress
@@ -89,7 +90,7 @@ def advise(
     evidence = gather(study, plan_routes(study, diagram.route if diagram else by_roles))
     _check_rows(study, evidence)
     usual = adjust(study.rows(None).take(study.under(None)), [], [0])
-    compared = favouring_experiments(evidence, float(usual.interval[1][0]))
+    compared = favouring_experiments(evidence, float(interval(usual)[1][0]))
     conclusion = conclude(compared)
     effects = _effects(study, evidence, chances_of_being_best(compared, seed))
     actions = [study.label(route.lever, state) for route, state in evidence.actions]
@@ -162,7 +163,7 @@ def _check_rows(study: Study, evidence: Evidence) -> None:
 def _effects(study: Study, evidence: Evidence, chances: Floats) -> dict[str, ActionEffect]:
     """Each interval spans those of all readings."""
     estimates = evidence.estimates
-    low, high = estimates.interval
+    low, high = interval(estimates)
     effects = {}
     for index, ((route, state), at) in enumerate(
         zip(evidence.actions, evidence.plain, strict=True)

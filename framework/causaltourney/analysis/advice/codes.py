@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney.analysis.advice.covariates import is_whole
 from causaltourney.arrays import Array, Floats
 from causaltourney.formats.tables import Column
 from causaltourney.formats.tables.spelling import fold
+from causaltourney.learning.doubly_robust.covariates import is_whole
 
 _ROUGH = 2.5
 """The roughness past which numbers are taken for codes. About 3% of quantities pass it."""

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from causaltourney.analysis.advice.intervals import interval, leads, margin
 from causaltourney.analysis.advice.readings import Evidence
 from causaltourney.analysis.advice.routes import Method
 from causaltourney.arrays import Bools, Floats
@@ -43,7 +44,7 @@ def favouring_experiments(evidence: Evidence, usual_high: float) -> Evidence:
     estimates = evidence.estimates
     methods = np.array([route.method for route, _ in evidence.actions])[evidence.action]
     best = evidence.plain[estimates.value[evidence.plain].argmax()]
-    if methods[best] != Method.EXPERIMENT or estimates.interval[0][best] <= usual_high:
+    if methods[best] != Method.EXPERIMENT or interval(estimates)[0][best] <= usual_high:
         return evidence
     untried = np.isin(methods, [Method.ADJUSTMENT, Method.FORMULA])
     return replace(evidence, estimates=replace(estimates, above=estimates.above * ~untried))
@@ -53,7 +54,7 @@ def conclude(evidence: Evidence) -> Conclusion:
     """Recommend the action that beats every other at the 5% level under every reading."""
     estimates = evidence.estimates
     methods = np.array([route.method for route, _ in evidence.actions])
-    wins = estimates.leads > estimates.below[:, None] + estimates.above
+    wins = leads(estimates) > estimates.below[:, None] + estimates.above
     beats = _always(evidence, wins)
     ranking = np.argsort(-estimates.value[evidence.plain], kind="stable")
     contenders = [int(one) for one in ranking if not beats[:, one].any()]
@@ -71,7 +72,7 @@ def conclude(evidence: Evidence) -> Conclusion:
     if moves and (large or _sometimes(evidence, wins)):
         return Conclusion(contenders, Reason.DEPENDS_ON_ROLE, _decisive_columns(moves))
     unseen = (estimates.below + estimates.above)[evidence.plain][contenders].max()
-    clear = _always(evidence, estimates.leads > 0).sum(axis=1).max() == len(beats) - 1
+    clear = _always(evidence, leads(estimates) > 0).sum(axis=1).max() == len(beats) - 1
     return Conclusion(
         contenders, Reason.THIN_OVERLAP if unseen > (0.05 if clear else 0.25) else Reason.TOO_CLOSE
     )
@@ -134,14 +135,14 @@ def _moves(evidence: Evidence, contenders: list[int]) -> tuple[dict[tuple[str, .
     """How far adjusting for each set of open columns moves a contender's interval, and whether any
     moves an estimate by more than its margin of error."""
     estimates, plain = evidence.estimates, evidence.plain[evidence.action]
-    low, high = estimates.interval
+    low, high = interval(estimates)
     distance = np.maximum(np.abs(low - low[plain]), np.abs(high - high[plain]))
     relevant = np.isin(evidence.action, contenders)
     moves: dict[tuple[str, ...], float] = {}
     for at in np.flatnonzero(relevant):
         if added := evidence.readings[evidence.reading[at]].added:
             moves[added] = max(moves.get(added, 0.0), float(distance[at]))
-    large = np.abs(estimates.value - estimates.value[plain]) > estimates.margin
+    large = np.abs(estimates.value - estimates.value[plain]) > margin(estimates)
     return moves, bool(large[relevant].any())
 
 

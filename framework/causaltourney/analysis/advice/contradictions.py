@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from causaltourney.analysis.advice.adjustment import Rows
 from causaltourney.analysis.advice.dependence import Dependence, dependence
 from causaltourney.analysis.advice.formula import find_estimand
 from causaltourney.analysis.advice.readings import thinned
 from causaltourney.analysis.advice.routes import Contradiction, Method, Route
 from causaltourney.analysis.advice.study import Study
+from causaltourney.learning.doubly_robust.adjustment import Rows
 from causaltourney.model.graphs import Parents, ancestors, descendants, topological_order
 from causaltourney.model.separation import d_separated, separator
 

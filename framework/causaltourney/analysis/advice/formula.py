@@ -7,11 +7,11 @@ from typing import cast
 
 import numpy as np
 
-from causaltourney.analysis.advice.adjustment import Rows
-from causaltourney.analysis.advice.estimates import SKETCH, Estimates
 from causaltourney.analysis.advice.study import Study
 from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import TooLarge
+from causaltourney.learning.doubly_robust.adjustment import Rows
+from causaltourney.learning.doubly_robust.estimates import SKETCH, Estimates
 from causaltourney.learning.estimands import Estimand
 from causaltourney.learning.identification import Unidentifiable, identify
 from causaltourney.model.graphs import Parents, ancestors, project

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from causaltourney.analysis.advice.adjustment import combine
-from causaltourney.analysis.advice.covariates import is_whole
 from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.tables import Column, DataTable
 from causaltourney.formats.tables.spelling import fold, write_cell
+from causaltourney.learning.doubly_robust.adjustment import combine
+from causaltourney.learning.doubly_robust.covariates import is_whole
 
 MAX_CASES = 10**12
 _COUNT_NAME = re.compile(

@@ -9,11 +9,11 @@ from itertools import combinations
 
 import numpy as np
 
-from causaltourney.analysis.advice.adjustment import Rows, adjust
-from causaltourney.analysis.advice.estimates import SKETCH, Estimates
 from causaltourney.analysis.advice.routes import Contradiction, Method, Route
 from causaltourney.analysis.advice.study import Study
 from causaltourney.arrays import Ints, ratio
+from causaltourney.learning.doubly_robust.adjustment import Rows, adjust
+from causaltourney.learning.doubly_robust.estimates import SKETCH, Estimates
 
 _ALL_SUBSETS = 3
 _MOST_OPEN = 30

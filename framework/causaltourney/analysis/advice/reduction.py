@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.analysis.advice.covariates import Covariate
-from causaltourney.analysis.advice.regression import Design
 from causaltourney.analysis.advice.routes import Method, Route
 from causaltourney.analysis.advice.study import Study
 from causaltourney.arrays import Array, Floats, Ints, ratio
 from causaltourney.contracts.scenario import Draw, Worlds
-from causaltourney.formats.tables import Column
+from causaltourney.learning.doubly_robust.covariates import Covariate
+from causaltourney.learning.doubly_robust.regression import Design
 from causaltourney.model.actions import Action
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
@@ -146,7 +145,7 @@ def _background(study: Study, route: Route, names: list[str], room: int) -> dict
                 0
             ],
         }
-        covariates = [Covariate.of(Column(n, score), rows.weights) for n, score in scores.items()]
+        covariates = [Covariate.of_numbers(n, score, rows.weights) for n, score in scores.items()]
     states = {}
     for left, covariate in zip(range(len(covariates), 0, -1), covariates, strict=True):
         groups = covariate.coarse(min(int(room ** (1 / left) + 1e-9), _MOST_GROUPS))

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from causaltourney.analysis.advice.adjustment import Rows
-from causaltourney.analysis.advice.estimates import Estimates
 from causaltourney.analysis.advice.study import Study
+from causaltourney.learning.doubly_robust.adjustment import Rows
+from causaltourney.learning.doubly_robust.estimates import Estimates
 
 LEAST_EXPERIMENT = 10
 """The rows from which an experiment on an action outranks what was observed of it."""

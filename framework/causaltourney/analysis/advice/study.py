@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.analysis.advice import frequencies
-from causaltourney.analysis.advice.adjustment import Rows
 from causaltourney.analysis.advice.codes import holds_codes, is_identifier
-from causaltourney.analysis.advice.covariates import Covariate
+from causaltourney.analysis.advice.columns import covariate_of
 from causaltourney.analysis.advice.experiments import find_experiment, read_experiment
 from causaltourney.analysis.advice.subtotals import find_subtotals
 from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.tables import Column, DataTable
 from causaltourney.formats.tables.table import position
+from causaltourney.learning.doubly_robust.adjustment import Rows
+from causaltourney.learning.doubly_robust.covariates import Covariate
 
 MAX_LEVER_VALUES = 50
 MAX_ACTIONS = 400
@@ -69,9 +70,9 @@ class Study:
         """A column, ready to be adjusted for."""
         if name not in self._covariates:
             column = self.table[name]
-            covariate = Covariate.of(column, self.weights)
+            covariate = covariate_of(column, self.weights)
             if covariate.centres is not None and self._holds_codes(column):
-                covariate = covariate.as_labels(column, self.weights)
+                covariate = covariate.as_labels(column.codes, column.distinct, self.weights)
             self._covariates[name] = covariate
         return self._covariates[name]
 

@@ -8,12 +8,14 @@ from typer import Option
 from causaltourney.cli import options
 from causaltourney.cli.console import say
 from causaltourney.cli.goal_options import with_goal
+from causaltourney.cli.trial_options import with_trial
 
 if TYPE_CHECKING:
     from causaltourney.problems.goal import Goal
 
 
 @with_goal
+@with_trial
 def export(
     scenario: options.Scenario,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the tables.")],

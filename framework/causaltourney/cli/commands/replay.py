@@ -9,12 +9,14 @@ from typer import Exit, Option
 from causaltourney.cli import options
 from causaltourney.cli.console import emit
 from causaltourney.cli.goal_options import with_goal
+from causaltourney.cli.trial_options import with_trial
 
 if TYPE_CHECKING:
     from causaltourney.problems.goal import Goal
 
 
 @with_goal
+@with_trial
 def replay(
     scenario: options.Scenario,
     strategy: options.Strategies = None,

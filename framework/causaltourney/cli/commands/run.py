@@ -9,12 +9,14 @@ from causaltourney.cli import options
 from causaltourney.cli.console import progress_bar
 from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.publishing import check_outputs, publish
+from causaltourney.cli.trial_options import with_trial
 
 if TYPE_CHECKING:
     from causaltourney.problems.goal import Goal
 
 
 @with_goal
+@with_trial
 def run(
     scenario: Annotated[
         list[str],

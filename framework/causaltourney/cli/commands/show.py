@@ -7,12 +7,14 @@ from typer import Argument
 from causaltourney.cli import options
 from causaltourney.cli.console import emit
 from causaltourney.cli.goal_options import with_goal
+from causaltourney.cli.trial_options import with_trial
 
 if TYPE_CHECKING:
     from causaltourney.problems.goal import Goal
 
 
 @with_goal
+@with_trial
 def show(
     name: Annotated[str, Argument(metavar="NAME|FILE", help="A scenario, a strategy or a file.")],
     settings: options.Settings = None,

@@ -101,7 +101,13 @@ def _find_again(note: ScenarioNote) -> Scenario | None:
         return None
     try:
         stated = {key: given[option] for key, option in OPTIONS.items() if option in given}
-        found = find_scenarios(source, Goal(**stated) if stated else None, given.get("--lever", ()))
+        goal = Goal(**stated) if stated else None
+        if "--randomized" in given:
+            from causaltourney.formats.trials.scenario import trial_from_options
+
+            found = [trial_from_options(source, goal, given)]
+        else:
+            found = find_scenarios(source, goal, given.get("--lever", ()))
     except InputError:
         return None
     return next((scenario for scenario in found if scenario.name == note.name), None)

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from causaltourney.analysis.advice.covariates import LABEL_PRECISION, Covariate
 from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.errors import TooLarge
+from causaltourney.learning.doubly_robust.covariates import LABEL_PRECISION, Covariate
 
 MAX_FEATURES = 2_000
 _WORK = 4e8
@@ -48,24 +48,33 @@ class Design:
             self._features[:, start : start + basis.shape[1]] = basis[covariate.bins[self._rows]]
             start += basis.shape[1]
 
-    def propensity(self, taken: Bools) -> Floats:
-        """For each row, a score that rises with the chance that it is ``taken``."""
-        return self._fit(np.ones((len(taken), 1), dtype=bool), taken, self._weights)[0]
+    def propensity(self, taken: Bools, training: Bools | bool = True) -> Floats:
+        """For each row, the log-odds that it is ``taken``, as fitted on the ``training`` rows."""
+        everyone = np.ones((len(taken), 1), dtype=bool)
+        score, levels, _ = self._fit(everyone, taken, np.broadcast_to(training, len(taken)))
+        return np.asarray(score + levels[0])
 
-    def outcome(self, success: Bools, arms: Array, size: int) -> tuple[Floats, Floats, float]:
+    def outcome(
+        self, success: Array, arms: Array, size: int, dispersion: float = 1.0
+    ) -> tuple[Floats, Floats, float]:
         """Log-odds of success as a term for each row plus one for each arm, and the share of the
-        rows' freedom that fitting used up. Rows whose arm is negative are only scored."""
+        rows' freedom that fitting used up. Rows whose arm is negative are only scored.
+
+        A success may be a fraction, whose variance is ``dispersion`` times that of a yes or no.
+        """
         given = arms[:, None] == np.arange(size)
-        score, levels, freedom = self._fit(given, success, self._weights * (arms >= 0))
+        score, levels, freedom = self._fit(given, success, (arms >= 0) / dispersion)
         return score, levels, min(freedom / max(float(self._weights @ (arms >= 0)), 1), 0.75)
 
-    def _fit(self, given: Bools, response: Bools, weights: Floats) -> tuple[Floats, Floats, float]:
+    def _fit(self, given: Bools, response: Array, factors: Array) -> tuple[Floats, Floats, float]:
         """The covariates' log-odds in all rows, the weights of ``given``, and the freedom used.
 
-        The features and the labels of crowded covariates are fitted in turn, each given the other.
+        ``factors`` scale the rows' weights. The features and the labels of crowded covariates are
+        fitted in turn, each given the other.
         """
+        weights = self._weights * factors
         rows, labelled, freedom = self._rows, np.zeros(len(weights)), 0.0
-        sample = given[rows], response[rows], self._sampled * (weights[rows] > 0)
+        sample = given[rows], response[rows], self._sampled * factors[rows] * (weights[rows] > 0)
         score, levels, used = self._fit_features(*sample, labelled[rows])
         if not self._crowded:
             return score, levels, used
@@ -74,7 +83,7 @@ class Design:
             score, levels, used = self._fit_features(*sample, labelled[rows])
         return score + labelled, levels, used + freedom
 
-    def _fit_labels(self, response: Bools, weights: Floats, offset: Floats) -> tuple[Floats, float]:
+    def _fit_labels(self, response: Array, weights: Floats, offset: Floats) -> tuple[Floats, float]:
         """The log-odds that crowded covariates add to an ``offset``, and the freedom used."""
         odds, effects = offset.copy(), [np.zeros(covariate.size) for covariate in self._crowded]
         freedom = np.zeros(len(effects))
@@ -90,7 +99,7 @@ class Design:
         return odds - offset, float(freedom.sum())
 
     def _fit_features(
-        self, given: Bools, response: Bools, weights: Floats, offset: Floats
+        self, given: Bools, response: Array, weights: Floats, offset: Floats
     ) -> tuple[Floats, Floats, float]:
         """The same for the features alone, fitted on the sample on top of an ``offset``."""
         fit = partial(_newton, response, weights, offset)
@@ -177,7 +186,7 @@ def _sample(weights: Floats, groups: Array, most: int) -> tuple[Ints, Floats]:
 
 
 def _newton(
-    response: Bools,
+    response: Array,
     weights: Floats,
     offset: Floats,
     features: Array,

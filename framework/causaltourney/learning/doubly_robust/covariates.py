@@ -6,12 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints
-from causaltourney.formats.tables import Column
-from causaltourney.formats.tables.table import code_type
 
-_BINS = 1_000
+BINS = 1_000
 _GRID = 2**18
-_FEW_NUMBERS = 6
+FEW_NUMBERS = 6
 """A column with no more distinct numbers than this is treated like one of labels."""
 MANY_LABELS = 40
 """A column with more labels than this gets no feature for each."""
@@ -35,30 +33,32 @@ class Covariate:
     curve: "Covariate | None" = None
 
     @classmethod
-    def of(cls, column: Column, weights: Floats) -> "Covariate":
-        """The covariate for a column whose rows occur ``weights`` times."""
-        exact = not column.numeric or (column.coded and column.distinct <= _BINS)
-        centres = None
-        if exact:
-            bins, size = column.cells, column.distinct
-            if column.numeric and size > _FEW_NUMBERS:
-                centres = bounded(np.asarray(column.values))
-        else:
-            numbers = bounded(column.numbers)
-            known = numbers[~np.isnan(numbers)]
-            ordered = np.sort(known[:: 1 + len(known) // 50_000])
-            centres = np.unique(ordered[np.arange(_BINS) * len(ordered) // _BINS])
-            bins, size = _binned(numbers, centres), len(centres)
-        bins = np.where(column.missing, size, bins.astype(code_type(size + 1)))
-        return cls(
-            column.name, bins, np.bincount(bins, weights, size + 1) / weights.sum(), centres, exact
-        )
+    def of_codes(
+        cls, name: str, codes: Array, size: int, weights: Floats, values: Floats | None = None
+    ) -> "Covariate":
+        """From codes below ``size``, negative where missing, of rows that occur ``weights`` times.
 
-    def as_labels(self, column: Column, weights: Floats) -> "Covariate":
-        """This scale of a ``column``, with each of its numbers also a label."""
-        bins = np.where(column.missing, column.distinct, column.codes)
-        shares = np.bincount(bins, weights, column.distinct + 1) / weights.sum()
-        return Covariate(self.name, bins, shares, None, True, self)
+        ``values`` gives each code's number, in rising order, if the codes stand for numbers.
+        """
+        bins = codes.astype(np.min_scalar_type(-size - 2))
+        bins[codes < 0] = size
+        centres = bounded(values) if values is not None and size > FEW_NUMBERS else None
+        return cls(name, bins, np.bincount(bins, weights, size + 1) / weights.sum(), centres, True)
+
+    @classmethod
+    def of_numbers(cls, name: str, numbers: Floats, weights: Floats) -> "Covariate":
+        """From numbers, NaN where missing, which are binned at their quantiles."""
+        numbers, missing = bounded(numbers), np.isnan(numbers)
+        known = numbers[~missing]
+        ordered = np.sort(known[:: 1 + len(known) // 50_000])
+        centres = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
+        codes = np.where(missing, -1, _binned(numbers, centres))
+        binned = cls.of_codes(name, codes, len(centres), weights)
+        return replace(binned, centres=centres, exact=False)
+
+    def as_labels(self, codes: Array, size: int, weights: Floats) -> "Covariate":
+        """This scale, with each of its numbers also a label. ``codes`` are as in ``of_codes``."""
+        return replace(self.of_codes(self.name, codes, size, weights), curve=self)
 
     @property
     def size(self) -> int:

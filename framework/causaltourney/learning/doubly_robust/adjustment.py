@@ -1,9 +1,11 @@
-"""P(target | do) by adjusting for covariates.
+"""The mean outcome under each arm, such as P(target | do), by adjusting for covariates.
 
 Rows are put into strata within which an arm is as good as randomly assigned: the combinations of
 the covariates' values where the data fills them, and otherwise bands of the propensity score. The
 estimate is an outcome model's mean prediction, corrected in each stratum by the arm's mean error
 there. With full strata the model cancels, and this is the back-door formula.
+
+An outcome that is no yes or no is a fraction from 0 to 1 (Gruber & van der Laan 2010).
 """
 
 import math
@@ -13,31 +15,32 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.analysis.advice.covariates import Covariate
-from causaltourney.analysis.advice.estimates import SKETCH, Estimates, sketch_places
-from causaltourney.analysis.advice.regression import Design, chance
 from causaltourney.arrays import Array, Bools, Floats, Ints, ratio
+from causaltourney.learning.doubly_robust.covariates import Covariate
+from causaltourney.learning.doubly_robust.estimates import SKETCH, Estimates, sketch_places
+from causaltourney.learning.doubly_robust.regression import Design, chance
 
 _MOST_UNFILLED = 0.25
 """The share of rows whose combination of values may lack an arm by chance, in exact strata."""
 _ROWS_PER_NUMBER = 100
 """The rows that each stratum needs on average before a scale's numbers are taken as labels."""
+_LEAST_DISPERSION = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """For each row: its number in the table, how often it occurs, whether it reached the target,
+    """For each row: its number in the table, how often it occurs, its success from 0 to 1,
     its arm (negative if that or its outcome is unknown), and its place and sign in a sketch."""
 
     numbers: Ints
     weights: Floats
-    success: Bools
+    success: Array
     arms: Array
     places: Array
     signs: Array
 
     @classmethod
-    def of(cls, weights: Floats, success: Bools, arms: Array) -> "Rows":
+    def of(cls, weights: Floats, success: Array, arms: Array) -> "Rows":
         """All rows of a table."""
         return cls(np.arange(len(weights)), weights, success, arms, *sketch_places(len(weights)))
 
@@ -54,13 +57,28 @@ class _Strata:
     unsupported: Bools
 
 
-def adjust(rows: Rows, covariates: Sequence[Covariate], arms: Sequence[int]) -> Estimates:
-    """The chance of success if every row had each of ``arms``. Covariates span the whole table."""
+def adjust(
+    rows: Rows, covariates: Sequence[Covariate], arms: Sequence[int], folds: Ints | None = None
+) -> Estimates:
+    """The mean success if every row had each of ``arms``. Covariates span the whole table.
+
+    With ``folds``, a number for each row, the models are cross-fitted: a row's predictions come
+    from the other folds (Chernozhukov et al. 2018).
+    """
     if not len(rows.weights):
         return Estimates.unknown(len(arms), SKETCH)
-    whole = not covariates or len(rows.numbers) == len(covariates[0].bins)
-    fit = _Fit(rows, [c if whole else c.take(rows.numbers) for c in covariates])
+    fit = _Fit(rows, covariates, folds)
     return Estimates.join([fit.estimate(arm) for arm in arms])
+
+
+def weigh(rows: Rows, covariates: Sequence[Covariate], arms: Sequence[int]) -> Estimates:
+    """The same from each arm's own rows, weighted by one over their propensity (Hájek 1971).
+
+    Fitting the propensity removes the error that the covariates explain, so the standard errors
+    are those of ``adjust`` (Hirano, Imbens & Ridder 2003).
+    """
+    fit = _Fit(rows, covariates, None)
+    return Estimates.join([fit.weighted(arm) for arm in arms])
 
 
 def combine(codes: Sequence[Array], sizes: Sequence[int], rows: int) -> tuple[Ints, int]:
@@ -83,8 +101,10 @@ def combine(codes: Sequence[Array], sizes: Sequence[int], rows: int) -> tuple[In
 class _Fit:
     """The strata and models of one lever, each made when an arm first needs it."""
 
-    def __init__(self, rows: Rows, covariates: Sequence[Covariate]) -> None:
-        self._rows, self._covariates = rows, covariates
+    def __init__(self, rows: Rows, covariates: Sequence[Covariate], folds: Ints | None) -> None:
+        whole = not covariates or len(rows.numbers) == len(covariates[0].bins)
+        self._covariates = [c if whole else c.take(rows.numbers) for c in covariates]
+        self._rows, self._folds = rows, folds
         self._total = float(rows.weights.sum())
         self._scores: dict[int, Floats] = {}
 
@@ -92,12 +112,40 @@ class _Fit:
         taken = self._rows.arms == arm
         if not taken.any():
             return Estimates.unknown(1, SKETCH)
-        if self._exact is not None and np.bincount(self._exact, taken).all():
-            full = _Strata(self._exact, np.zeros(self._exact.max() + 1, dtype=bool))
-            return _standardise(self._rows, taken, full, np.zeros(len(taken)), 0.0)
-        score, levels, used = self._outcome
-        strata = self._strata(taken, self._propensity(arm, taken))
-        return _standardise(self._rows, taken, strata, chance(score + levels[arm]), used)
+        if self._exact is not None and self._fills(taken):
+            strata = _Strata(self._exact, np.zeros(self._exact.max() + 1, dtype=bool))
+            model, used = np.zeros(len(taken)), 0.0
+        else:
+            strata = self._strata(taken, self._propensity(arm, taken))
+            model, used = self._model(arm)
+        return _standardise(self._rows, taken, strata, model, used, self._dispersion)
+
+    def weighted(self, arm: int) -> Estimates:
+        rows, taken = self._rows, self._rows.arms == arm
+        if not taken.any() or self._fills(taken):
+            return self.estimate(arm)  # In full strata, weighting is the back-door formula too.
+        inverse = taken / np.maximum(chance(self._propensity(arm, taken)), 1 / self._total)
+        inverse /= rows.weights @ inverse
+        value, (model, used) = np.array([rows.weights @ (inverse * rows.success)]), self._model(arm)
+        influence = inverse * (rows.success - model) / math.sqrt(1 - used)
+        influence += (model - rows.weights @ model / self._total) / self._total
+        none = np.zeros(1)
+        return Estimates(value, value, none, none, none, _sketch(rows, influence)[None])
+
+    def _fills(self, taken: Bools) -> bool:
+        """Whether an arm occurs with every combination of values."""
+        return self._exact is not None and bool(np.bincount(self._exact, taken).all())
+
+    @cached_property
+    def _dispersion(self) -> float:
+        """The outcome's variance, as a share of what a yes or no with its mean would have."""
+        known = self._rows.arms >= 0
+        weights, success = self._rows.weights[known], self._rows.success[known]
+        if np.isin(success, (0, 1)).all():
+            return 1.0
+        mean = np.average(success, weights=weights)
+        variance = np.average((success - mean) ** 2, weights=weights)
+        return max(float(variance / (mean * (1 - mean))), _LEAST_DISPERSION)
 
     @cached_property
     def _exact(self) -> Ints | None:
@@ -116,14 +164,38 @@ class _Fit:
         return Design(self._covariates, self._rows.weights, self._rows.arms)
 
     @cached_property
-    def _outcome(self) -> tuple[Floats, Floats, float]:
-        return self._design.outcome(self._rows.success, self._rows.arms, self._rows.arms.max() + 1)
+    def _outcomes(self) -> list[tuple[Floats, Floats, float]]:
+        """The outcome model of each of the ``_trainings``."""
+        success, arms = self._rows.success, self._rows.arms
+        return [
+            self._design.outcome(success, np.where(t, arms, -1), arms.max() + 1, self._dispersion)
+            for t in self._trainings
+        ]
+
+    @cached_property
+    def _trainings(self) -> list[Bools]:
+        """The rows that models are fitted on: all of them, or all but each fold."""
+        if self._folds is None:
+            return [np.ones(len(self._rows.arms), dtype=bool)]
+        return [self._folds != fold for fold in range(self._folds.max() + 1)]
+
+    def _own(self, predictions: Sequence[Floats]) -> Floats:
+        """Each row's prediction, from the model that did not see its fold."""
+        if self._folds is None:
+            return predictions[0]
+        return np.asarray(np.array(predictions)[self._folds, np.arange(len(self._folds))])
+
+    def _model(self, arm: int) -> tuple[Floats, float]:
+        """Each row's predicted success under an arm, and how much of its error fitting hides."""
+        log_odds = self._own([score + levels[arm] for score, levels, _ in self._outcomes])
+        return chance(log_odds), self._outcomes[0][2] if self._folds is None else 0.0
 
     def _propensity(self, arm: int, taken: Bools) -> Floats:
         for other, score in self._scores.items():
             if np.array_equal(self._rows.arms != other, taken):
                 return -score
-        self._scores = {arm: self._design.propensity(taken)}
+        scores = [self._design.propensity(taken, training) for training in self._trainings]
+        self._scores = {arm: self._own(scores)}
         return self._scores[arm]
 
     def _strata(self, taken: Bools, score: Floats) -> _Strata:
@@ -147,7 +219,7 @@ class _Fit:
 
 
 def _standardise(
-    rows: Rows, taken: Bools, strata: _Strata, model: Floats, used: float
+    rows: Rows, taken: Bools, strata: _Strata, model: Floats, used: float, dispersion: float
 ) -> Estimates:
     """One arm's estimate, from a ``model`` of it that ``used`` some of the rows' freedom."""
     members, count = strata.members, len(strata.unsupported)
@@ -164,19 +236,17 @@ def _standardise(
     influence = (fitted - value) / total
     between = float(weights @ influence**2)
     influence[taken] += ratio(shares, seen, 0)[homes] * errors
-    sums = np.bincount(rows.places, influence * np.sqrt(weights) * rows.signs, SKETCH)
     empirical = float(weights @ influence**2)
-    sketch = sums * ratio(np.sqrt([empirical]), np.sqrt([sums @ sums]), 0)
 
     overall = (own @ rows.success[taken] + 1) / (own.sum() + 2)
-    usual = max(overall * (1 - overall), value * (1 - value))
+    usual = dispersion * max(overall * (1 - overall), value * (1 - value))
     spreads = _spreads(np.bincount(homes, own * errors**2, count) / (1 - used), seen, usual)
     between = max(between - float(ratio(shares * spreads, seen, 0).sum() / total), 0)
     # Two successes and two failures are shared among the strata, by what each adds to the error.
     loads = ratio(shares**2, seen, 0)
     added = 4 * loads / loads.sum()
     pull = ratio(added, seen + added, 0)
-    spreads = (1 - pull) * spreads + pull * (0.25 + (1 - pull) * (rates - 0.5) ** 2)
+    spreads = (1 - pull) * spreads + pull * dispersion * (0.25 + (1 - pull) * (rates - 0.5) ** 2)
     within = (shares**2 * spreads / np.maximum(seen + added, 1))[~strata.unsupported].sum()
     centre = value + float(shares * pull @ (0.5 - rates))
     unseen = shares * strata.unsupported
@@ -186,8 +256,14 @@ def _standardise(
         below=np.array([unseen @ rates]),
         above=np.array([unseen @ (1 - rates)]),
         extra=np.array([max(within + between - empirical, 0)]),
-        sketch=sketch[None],
+        sketch=_sketch(rows, influence)[None],
     )
+
+
+def _sketch(rows: Rows, influence: Floats) -> Floats:
+    """The rows' influences on an estimate, folded into sums that keep their sum of squares."""
+    sums = np.bincount(rows.places, influence * np.sqrt(rows.weights) * rows.signs, SKETCH)
+    return sums * ratio(np.sqrt([rows.weights @ influence**2]), np.sqrt([sums @ sums]), 0)
 
 
 def _spreads(squares: Floats, seen: Floats, usual: float) -> Floats:

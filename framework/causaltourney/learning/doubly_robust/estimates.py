@@ -1,4 +1,4 @@
-"""Estimates of P(target | do) with their errors, and what follows from those."""
+"""Estimates of outcomes from 0 to 1, such as P(target | do), with their errors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.arrays import Array, Floats
-from causaltourney.tournament.statistics import difference_errors, normal_margin
 
 SKETCH = 2**13
 """Into how many sums the rows' influences are folded. Up to that many rows, nothing is lost."""
@@ -58,23 +57,9 @@ class Estimates:
         return np.asarray(self.sketch @ self.sketch.T + np.diag(self.extra))
 
     @property
-    def margin(self) -> Floats:
-        """How far the 95% intervals reach from sampling error alone."""
-        return normal_margin(np.sqrt(self.covariance.diagonal()))
-
-    @property
-    def interval(self) -> tuple[Floats, Floats]:
-        """The ends of the 95% intervals."""
-        low = np.minimum(self.centre - self.margin, self.value) - self.below
-        high = np.maximum(self.centre + self.margin, self.value) + self.above
-        return np.maximum(low, 0), np.minimum(high, 1)
-
-    @property
-    def leads(self) -> Floats:
-        """The low end of the 95% interval for each difference, first axis less second, from
-        sampling error alone."""
-        gap = np.minimum(self.value[:, None] - self.value, self.centre[:, None] - self.centre)
-        return np.asarray(gap - normal_margin(difference_errors(self.covariance)) - 1e-12)
+    def errors(self) -> Floats:
+        """The standard errors."""
+        return np.sqrt(self.covariance.diagonal())
 
     def draw(self, rng: np.random.Generator, draws: int) -> Floats:
         """Values that the truth may have, with axes (draws, estimates)."""

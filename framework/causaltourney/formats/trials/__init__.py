@@ -1,0 +1,1 @@
+"""The table of a randomised trial as a scenario."""

@@ -1,0 +1,1 @@
+"""The estimator of each arm's mean outcome, which ``advise`` and the strategies share."""
