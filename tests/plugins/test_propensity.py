@@ -33,6 +33,19 @@ def test_standard_errors_cover(name, smooth, numeric):
     assert 0.91 <= np.mean(np.abs(misses) < 1.96) <= 0.985
 
 
+def test_empty_strata_are_filled_in():
+    rng, misses = np.random.default_rng(0), []
+    for _ in range(200):
+        z = rng.integers(0, 2, (6, 200))
+        x = 1 * (rng.random(200) < 0.2 + 0.3 * (z[0] + z[1]))
+        y = 1 * (rng.random(200) < 0.1 + 0.3 * (z[0] + z[1]) + 0.2 * x)
+        columns = {f"z{at}": column for at, column in enumerate(z)} | {"x": x, "y": y}
+        problem = Problem.from_rows(columns, "y=1", ["x"], knowledge="order")
+        decision = find_strategy("doubly-robust").decide(problem)
+        misses.append((decision.estimates - [0.4, 0.6]) / decision.uncertainty)
+    assert 0.91 <= np.mean(np.abs(misses) < 1.96) <= 0.985
+
+
 def test_a_regressor_gives_doses_their_adjusted_means():
     rng = np.random.default_rng(0)
     z = rng.normal(size=500)

@@ -150,6 +150,8 @@ def _scenarios(
     if isinstance(source, Scenario):
         return [source]
     text = os.fspath(source)
+    if _suffix(text.removesuffix(".gz")) in (".csv", ".tsv") and is_table(text):
+        raise InputError(f"{text}: a table is a scenario only with --randomized COL and a goal")
     if is_network(text):
         return [network_scenario(text, target, levers)]
     if _suffix(text) == ".toml":

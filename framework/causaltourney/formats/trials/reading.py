@@ -10,6 +10,7 @@ from causaltourney.errors import InputError
 from causaltourney.formats.tables import DataTable
 from causaltourney.formats.tables.table import find, position
 from causaltourney.formats.trials.prospects import prospects
+from causaltourney.learning.doubly_robust.problems import scale_of
 from causaltourney.model.actions import every_setting
 from causaltourney.model.events import AND
 from causaltourney.model.variables import MAX_STATES
@@ -39,6 +40,9 @@ def read_trial(
     table, notes = _usable_rows(table, arm, outcomes)
     _check_columns(table, arm, [*before, *outcomes], numeric)
     rows = OwnRows(table, numeric, [*before, arm, *outcomes])
+    if rows.data.numeric:  # Strategies for discrete data then decline, so no scale needs states.
+        scales = [v.name for v in rows.data.variables[: len(before)] if scale_of(v) is not None]
+        rows = OwnRows(table, [*numeric, *scales], [*before, arm, *outcomes])
     named = {variable.name: variable for variable in rows.data.variables}
     columns = {name: np.array(rows.data.column(name)) for name in named}
     goal = goal.renamed(rows.spelled).posed(rows.data.variables, every_setting([named[arm]]))
