@@ -48,7 +48,7 @@ def test_the_reference_names_everything_public():
     def named(page):
         return set(re.findall(r"`([\w-]+)", (ROOT / "docs/reference" / page).read_text("utf-8")))
 
-    assert [name for name in causaltourney.__all__ if not getattr(causaltourney, name)] == []
+    assert [name for name in causaltourney.__all__ if not hasattr(causaltourney, name)] == []
     assert set(causaltourney.__all__) <= named("api.md")
     assert {command.name for command in build_app().registered_commands} <= named("cli.md")
     for kind, page in (("strategy", "strategies.md"), ("scenario", "scenarios.md")):

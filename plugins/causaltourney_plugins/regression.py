@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from causaltourney import Data, Decision, Declined, Parameter, Problem, Tag, strategy
+from causaltourney import Decision, Parameter, Problem, Tag, strategy
 from causaltourney.learning.correlations import check_linear, observed_moments
 from causaltourney.learning.regression import regression_values
 
@@ -12,7 +12,9 @@ _DIGITS = 9
 """Standard deviations that agree to so many digits tie."""
 
 
-@strategy(batched=True, citation="Cochran (1957); Pearl (2009)", tags=[Tag.ESTIMATES])
+@strategy(
+    batched=True, citation="Cochran (1957); Pearl (2009)", tags=[Tag.NEEDS_NUMBERS, Tag.ESTIMATES]
+)
 def regression(
     problem: Problem,
     adjust: Annotated[
@@ -25,13 +27,16 @@ def regression(
     Where nothing is known, nothing is adjusted for. With ``adjust=all``, every other variable then
     is, which gives direct effects at best.
     """
-    _check_numeric(problem.data)
     possible, goal = problem.knowledge.possible, problem.goal
     values = regression_values(problem.data, possible, goal, problem.actions, adjust == "all")
     return Decision(values, values)
 
 
-@strategy(batched=True, citation="Reisach, Seiler & Weichwald (2021)", tags=[Tag.ESTIMATES])
+@strategy(
+    batched=True,
+    citation="Reisach, Seiler & Weichwald (2021)",
+    tags=[Tag.NEEDS_NUMBERS, Tag.ESTIMATES],
+)
 def sort_by_variance(
     problem: Problem,
     order: Annotated[
@@ -44,7 +49,6 @@ def sort_by_variance(
     away by their units.
     """
     data = problem.data
-    _check_numeric(data)
     check_linear(data)
     size = len(data.names)
     keys = [np.array([np.random.default_rng(seed).random(size) for seed in problem.seeds])]
@@ -55,8 +59,3 @@ def sort_by_variance(
     possible = ranks[:, :, None] < ranks[:, None]
     values = regression_values(data, possible, problem.goal, problem.actions)
     return Decision(values, values)
-
-
-def _check_numeric(data: Data) -> None:
-    if not data.numeric:
-        raise Declined("needs a numeric variable")

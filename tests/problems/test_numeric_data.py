@@ -81,6 +81,25 @@ def test_rows_drawn_for_a_summary_have_its_moments_and_are_normal():
     np.testing.assert_allclose(data.trial(17).values, data.values[17])
 
 
+def test_rows_from_moments_keep_a_variable_in_small_units():
+    rows = np.random.default_rng(3).normal(size=(1, 3, 50)).cumsum(axis=1) * [[1e9], [1], [1e-9]]
+    scatter = Scatter.of(rows, np.ones((1, 50)))
+    variables = [Variable(name, NUMERIC) for name in "ABC"]
+    data = Data(variables, [Summarised(scatter, np.zeros(1, np.uint64))])
+    np.testing.assert_allclose(np.cov(data.values[0].T), np.cov(rows[0]), rtol=1e-6)
+
+
+def test_every_default_strategy_plays_or_declines_numeric_worlds():
+    results = run("numeric", settings={"budget": 60}, trials=2, jobs=0)
+    assert not results.failures
+    assert "regression" in [entry["strategy"] for entry in results.to_dict()["leaderboard"]]
+
+
+def test_strategies_that_need_numbers_stay_off_a_discrete_roster():
+    board = run("confounder", trials=2, jobs=0).to_dict()["leaderboard"]
+    assert {"regression", "bayesian"} & {entry["strategy"] for entry in board} == {"bayesian"}
+
+
 def test_levers_are_doses_and_ranges():
     goal = Goal(maximize="Y").posed(VARIABLES)
     actions = offered_actions(["X=-0.3..0.3:4", "X=1e3", "D=1", "X = 0..1"], VARIABLES, goal)

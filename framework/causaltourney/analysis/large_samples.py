@@ -38,6 +38,8 @@ def large_samples(
     """
     sample, own = preview(cell), trials or cell.scenario.trials
     width, fewer = len(sample.world.variables), trials or min(own, _ROW_TRIALS)
+    if rows is None and (supply := sample.drawn.most_samples):
+        rows = min(supply, 10 * max(cell.samples, 1_000))
     counts = 0 < sample.table_cells(with_samples(cell, UNLIMITED)) <= _MOST_COUNTS
     if rows is not None and rows * width <= MAX_ROW_VALUES:
         yield LargeSample(rows, own if counts else fewer, entrant)

@@ -29,6 +29,7 @@ class Tag(StrEnum):
     SLOW = "slow"
     ESTIMATES = "estimates effects"
     NEEDS_BUDGET = "needs a budget"
+    NEEDS_NUMBERS = "needs a numeric variable"
 
 
 class MalformedDecision(Exception):
@@ -144,6 +145,8 @@ class Strategy(Portable):
 
     def decide(self, problem: Problem) -> Decision:
         """The checked decision, batched if the problem is, whichever way the rule was written."""
+        if Tag.NEEDS_NUMBERS in self.tags and not problem.observed.numeric:
+            raise Declined("needs a numeric variable")
         if not problem.budget and Tag.NEEDS_BUDGET in self.tags:
             raise Declined("needs a budget for experiments")
         if problem.batched and not self.batched:

@@ -70,9 +70,3 @@ def project(edges: Bools, hidden: Bools) -> tuple[Bools, Bools]:
     below = paths[..., hidden, :]
     shared = (below.swapaxes(-1, -2) @ below) & ~np.eye(paths.shape[-1], dtype=bool)
     return paths[..., ~hidden, :], shared
-
-
-def hamming_distance(first: Bools, second: Bools) -> np.typing.NDArray[np.int64]:
-    """The number of node pairs that two graphs join differently. A reversed edge counts once."""
-    differs = np.not_equal(first, second, order="F")  # The loops then run along the batch.
-    return np.asarray((differs | differs.swapaxes(-1, -2)).sum(axis=(-1, -2)) // 2)

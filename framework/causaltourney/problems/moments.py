@@ -91,6 +91,9 @@ class Summarised(Record):
             np.random.default_rng(seed).standard_normal(out=column)
         columns -= columns.mean(axis=2, keepdims=True)
         whitening = np.linalg.inv(np.linalg.cholesky(columns @ columns.swapaxes(1, 2)))
-        spreads, axes = np.linalg.eigh(self._scatter.products)
-        root = (axes * np.sqrt(np.maximum(spreads, 0))[:, None]) @ axes.swapaxes(1, 2)
+        # The root is taken of correlations, or rounding would swamp a variable in small units.
+        units = np.sqrt(self._scatter.products.diagonal(axis1=1, axis2=2))[..., None]
+        correlations = ratio(self._scatter.products, units * units.swapaxes(1, 2), 0)
+        spreads, axes = np.linalg.eigh(correlations)
+        root = units * (axes * np.sqrt(np.maximum(spreads, 0))[:, None]) @ axes.swapaxes(1, 2)
         return Patterns.of(read_only(root @ whitening @ columns + self._scatter.mean[..., None]))

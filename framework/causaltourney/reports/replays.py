@@ -8,6 +8,7 @@ import numpy as np
 from causaltourney.analysis.replay import Attempt, Replay
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.report import Report, Section, TextTable
+from causaltourney.model.variables import Variable
 from causaltourney.problems.data import Data
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 
@@ -73,7 +74,9 @@ def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Tex
     title = f"The data: {counted(data.samples, 'row')}"
     if data.numeric:
         return TextTable(
-            title, ("Variable", "Rows", "Mean", "SD"), [_spread(data, n) for n in data.names]
+            title,
+            ("Variable", "Rows", "Mean", "SD"),
+            [row for v in data.variables for row in _spread(data, v)],
         )
     if len(data.names) > _MOST_COLUMNS:
         tallies = ((v, zip(v.states, data.counts(v.name), strict=True)) for v in data.variables)
@@ -87,10 +90,14 @@ def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Tex
     return TextTable(title, (*data.names, "Count"), shown, left=())
 
 
-def _spread(data: Data, name: str) -> tuple[str, ...]:
-    found = data.moments(name)
+def _spread(data: Data, variable: Variable) -> list[tuple[str, ...]]:
+    """A numeric variable's rows, mean and SD; or the rows in each state."""
+    if not variable.numeric:
+        counts = enumerate(data.counts(variable.name))
+        return [(variable.label(state), f"{count:,}", "", "") for state, count in counts]
+    found = data.moments(variable.name)
     mean, deviation = found.mean.item(), np.sqrt(found.covariance.item())
-    return name, f"{found.rows:,.0f}", f"{mean:.4g}", f"{deviation:.4g}"
+    return [(variable.name, f"{found.rows:,.0f}", f"{mean:.4g}", f"{deviation:.4g}")]
 
 
 def _score_sections(replay: Replay) -> list[Section]:

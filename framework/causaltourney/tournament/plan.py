@@ -78,12 +78,14 @@ def plan_run(
     ]
     if len(cells) > MAX_CELLS:
         raise TooLarge(f"{len(cells):,} cells; the limit is {MAX_CELLS:,}")
-    entrants = sweep(find_strategies(strategies, any(cell.budget for cell in cells)), swept, found)
     samples: dict[str, Block] = {}
-    notes = []
     for cell in cells:
         if cell.worlds_key not in samples:
             samples[cell.worlds_key] = preview(cell)
+    budget, numeric = any(cell.budget for cell in cells), any(map(_is_numeric, samples.values()))
+    entrants = sweep(find_strategies(strategies, budget, numeric), swept, found)
+    notes = []
+    for cell in cells:
         sample, name = samples[cell.worlds_key], cell.scenario.name
         sample.check_feasible(cell)
         size, count = sample.world.block_size, trials or cell.scenario.trials
@@ -118,7 +120,12 @@ def plan_cell(
     found, swept = find_cell(scenario, {}, seed, target, levers).scenario, _swept(settings or {})
     own = _own(swept, found.name, found.all_parameters)
     cell = one_cell(found, {name: values[-1] for name, values in own.items()}, seed)
-    return cell, sweep(find_strategies(strategies, bool(cell.budget)), swept, [found])
+    roster = find_strategies(strategies, bool(cell.budget), _is_numeric(preview(cell)))
+    return cell, sweep(roster, swept, [found])
+
+
+def _is_numeric(sample: Block) -> bool:
+    return any(variable.numeric for variable in sample.world.variables)
 
 
 def sweep(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from causaltourney import Decision, Parameter, Problem, Tag, strategy
+from causaltourney import Decision, Declined, Parameter, Problem, Tag, strategy
 
 
 @strategy(
@@ -26,6 +26,8 @@ def posterior(
     from .design import experiment
     from .draws import posterior_draws
 
+    if numeric := problem.observed.numeric:
+        raise Declined(f"needs discrete variables, and {numeric[0]} is numeric")
     experiment(problem, effort)
     mean, variance = np.empty((2, problem.trials, len(problem.actions)))
     noise = np.empty(problem.trials)

@@ -10,7 +10,6 @@ from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.trial_options import with_trial
 
 if TYPE_CHECKING:
-    from causaltourney.contracts.scenario import Scenario
     from causaltourney.problems.goal import Goal
 
 
@@ -39,8 +38,6 @@ def explain(
     from causaltourney.analysis import explain as explaining
     from causaltourney.reports.explanations import explanation_report
 
-    if large_sample is None and not isinstance(scenario, str):
-        large_sample = _all_rows(scenario, strategy, options.single_settings(settings))
     with progress_bar() as progress:
         explanation = explaining.explain(
             strategy,
@@ -57,13 +54,3 @@ def explain(
         )
     emit(explanation_report(explanation), format)
     raise Exit(int(bool(explanation.failures)))
-
-
-def _all_rows(trial: "Scenario", strategy: str, settings: dict[str, str]) -> int | None:
-    """The most rows that a randomised trial can supply, up to what is affordable."""
-    from causaltourney.tournament.blocks import preview
-    from causaltourney.tournament.plan import plan_cell
-
-    cell, _ = plan_cell(trial, [strategy], settings)
-    supply = preview(cell).drawn.most_samples
-    return supply and min(supply, 10 * max(cell.samples, 1_000))

@@ -22,7 +22,7 @@ def run(
         list[str],
         Option(
             metavar="NAME|SUITE|FILE",
-            help="Repeatable. The suites are paper, observation, experiments, all, and plugins'.",
+            help="Repeatable. Suites: paper, observation, experiments, numeric, all, and plugins'.",
         ),
     ],
     strategy: options.Strategies = None,
