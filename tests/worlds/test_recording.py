@@ -123,7 +123,7 @@ def test_counts_use_the_rows_that_are_complete_in_their_variables():
 @pytest.mark.parametrize("missing", [0.3, 1])
 def test_no_built_in_fails_on_missing_values(samples, missing):
     settings = {"missing": missing, "samples": samples, "budget": [0, 12]}
-    results = run("confounder", "all", settings=settings, trials=3, jobs=0)
+    results = run(["confounder", "linear-gaussian"], "all", settings=settings, trials=3, jobs=0)
     assert results.failures == []
     assert min(one.cells_played for one in results.leaderboard.standings) >= 1
 
