@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from causaltourney import Decision, Declined, Parameter, Problem, Tag, strategy
+from causaltourney import Decision, Parameter, Problem, Tag, strategy
 from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.learning.classes import class_graphs, marked_edges
 from causaltourney.learning.correlations import check_linear
@@ -63,11 +63,13 @@ def causal_learn_fci(problem: Problem, alpha: _Alpha = 0.05) -> Decision:
     return _decide(problem, learn, ida=False)
 
 
-@strategy(citation="Zheng et al. (2024); Shimizu et al. (2011)", **_OPTIONS)
+@strategy(
+    citation="Zheng et al. (2024); Shimizu et al. (2011)",
+    tags=[*_OPTIONS["tags"], Tag.NEEDS_NUMBERS],
+    requires=_OPTIONS["requires"],
+)
 def causal_learn_lingam(problem: Problem) -> Decision:
     """Let causal-learn's DirectLiNGAM find a graph, which needs shocks that are not normal."""
-    if not problem.data.numeric:
-        raise Declined("needs a numeric variable")
     from causallearn.search.FCMBased.lingam import DirectLiNGAM
 
     return _decide(problem, lambda rows: DirectLiNGAM().fit(rows).adjacency_matrix_.T != 0, False)
