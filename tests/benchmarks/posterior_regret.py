@@ -6,28 +6,73 @@ The halves were fixed before any tuning. Networks are scored in points: 100 time
 that of a guess.
 """
 
-import argparse
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-import oracles
-from causaltourney import read_network, run
+from causaltourney import read_network
 from causaltourney.model.graphs import ancestors
 
-_BNLEARN = """alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance
-link mildew munin munin1 munin2 munin3 munin4 pathfinder pigs sachs survey water win95pts""".split()
+_BNLEARN = [
+    "alarm",
+    "andes",
+    "asia",
+    "barley",
+    "cancer",
+    "child",
+    "diabetes",
+    "earthquake",
+    "hailfinder",
+    "hepar2",
+    "insurance",
+    "link",
+    "mildew",
+    "munin",
+    "munin1",
+    "munin2",
+    "munin3",
+    "munin4",
+    "pathfinder",
+    "pigs",
+    "sachs",
+    "survey",
+    "water",
+    "win95pts",
+]
 NETWORKS = {"tuning": _BNLEARN[::2], "held-out": _BNLEARN[1::2]}
 SCENARIOS = {
-    "tuning": """correlated-causes noisy-data confounder interactions antibiotics simpson front-door
-    gas-pedal hidden-confounder light-switch logistic-causes wine-insomnia changing-world
-    selection-bias random-dag missing-data""".split(),
-    "held-out": """independent-causes chains reverse-cause fallible-cues imperfect-interventions
-    sparse-strong pirates feedback side-effects""".split(),
+    "tuning": [
+        "correlated-causes",
+        "noisy-data",
+        "confounder",
+        "interactions",
+        "antibiotics",
+        "simpson",
+        "front-door",
+        "gas-pedal",
+        "hidden-confounder",
+        "light-switch",
+        "logistic-causes",
+        "wine-insomnia",
+        "changing-world",
+        "selection-bias",
+        "random-dag",
+        "missing-data",
+    ],
+    "held-out": [
+        "independent-causes",
+        "chains",
+        "reverse-cause",
+        "fallible-cues",
+        "imperfect-interventions",
+        "sparse-strong",
+        "pirates",
+        "feedback",
+        "side-effects",
+    ],
 }
 TARGETS = {"tuning": slice(0, 4), "held-out": slice(4, 8)}
 """Of each network's random targets. The tuning networks have held-out targets too."""

@@ -1,6 +1,5 @@
 """What the posterior strategy achieves, and what it survives."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +27,6 @@ from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.plan import plan_run
 from causaltourney.tournament.scoring import choice_shares
 from causaltourney_plugins.posterior import posterior, priors
-from causaltourney_plugins.posterior._lines import log
 
 
 def deal(scenario, trials, **settings):
@@ -108,7 +106,7 @@ def test_it_spends_on_settings_that_never_occur_by_themselves():
     assert np.median(problem.spent[np.arange(6), truth.argmax(axis=1)]) > 5 * 200 / 41
 
 
-@pytest.mark.parametrize("bystanders", [0, 12], ids=["summed", "simulated"])
+@pytest.mark.parametrize("bystanders", [0, 12], ids=["summed", "sampled"])
 def test_every_kind_of_action_is_valued_rightly(bystanders):
     rows = [[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]]
     nodes = [
@@ -130,11 +128,10 @@ def test_every_kind_of_action_is_valued_rightly(bystanders):
         Action("direct", (Setting("E"),), strength=0.5),
     ]
     rows = sample_rows(network, 20_000, np.random.default_rng(0))[0]
-    # The median over seeds, as a short chain now and then takes the records for noisy.
-    data = Data.from_rows(network.variables, [rows] * (1 if bystanders else 9))
+    data = Data.from_rows(network.variables, [rows] * 5)
     order = Knowledge.from_ranks(data.names, "E", np.arange(len(nodes)))
-    estimates = np.median(posterior(Problem(data, Setting("E"), actions, order)), axis=0)
-    assert estimates == pytest.approx(do_values(network, Setting("E"), actions)[0], abs=0.02)
+    estimates = posterior(Problem(data, Setting("E"), actions, order))
+    assert np.abs(estimates - do_values(network, Setting("E"), actions)).max() < 0.02
 
 
 def test_it_chooses_well_in_a_real_network(tmp_path):
@@ -169,8 +166,3 @@ def test_hidden_causes_cover_exactly_the_pairs_that_may_be_confounded():
         for children in priors.hidden_causes(pairs | pairs.T):
             covered[np.ix_(children, children)] = True
         assert (np.triu(covered, 1) == pairs).all()
-
-
-def test_the_vectorised_logarithm_is_accurate():
-    for x in 10.0 ** np.random.default_rng(0).uniform(-30, 30, 200):
-        assert log(x) == pytest.approx(math.log(x), abs=1e-11)

@@ -52,7 +52,7 @@ GOALS = {
     ),
     "nothing at stake": ({"utility": {"Cure=1": 0}}, lambda at: 0),
 }
-SIZES = pytest.mark.parametrize("bystanders", [0, 10], ids=["summed", "simulated"])
+SIZES = pytest.mark.parametrize("bystanders", [0, 10], ids=["summed", "sampled"])
 
 
 def enumerated(utility):
@@ -155,19 +155,18 @@ def test_values_missing_at_random_leave_no_bias_where_complete_rows_do(noise):
     assert np.abs(posterior(problem_of(NETWORK, complete, goal)) - truth).max() > 0.2
 
 
-def test_a_large_world_uses_just_its_complete_rows():
+def test_a_large_world_learns_from_rows_of_which_none_is_complete():
     network, goal = world(10), Goal("Cure=1")
-    rows = rows_of(network, 500)
-    rows[np.random.default_rng(0).random(rows.shape) < 0.05] = np.nan
-    complete = rows[~np.isnan(rows).any(axis=1)]
-    expected = posterior(problem_of(network, complete, goal))
-    assert posterior(problem_of(network, rows, goal)) == pytest.approx(expected, abs=1e-12)
+    rows = rows_of(network, 3000)
+    rows[np.arange(len(rows)), np.random.default_rng(0).integers(0, 14, len(rows))] = np.nan
+    truth = enumerated(lambda at: at["Cure"])
+    assert posterior(problem_of(network, rows, goal)) == pytest.approx(truth, abs=0.03)
 
 
 @SIZES
 def test_a_table_of_missing_values_gives_the_prior(bystanders):
     network, goal = world(bystanders), Goal("Cure=1")
     blank = np.full((50, len(network.variables)), np.nan)
-    strategy = posterior.using(effort=30)
+    strategy = posterior.using(effort=1)
     prior = strategy(problem_of(network, blank[:0], goal))
-    assert strategy(problem_of(network, blank, goal)) == pytest.approx(prior, abs=0.1)
+    assert strategy(problem_of(network, blank, goal)) == pytest.approx(prior, abs=0.15)

@@ -23,15 +23,14 @@ def posterior(
 
     With a budget, it first experiments where that most improves the choice.
     """
+    from .beliefs import beliefs
     from .design import experiment
-    from .draws import posterior_draws
 
     if numeric := problem.observed.numeric:
         raise Declined(f"needs discrete variables, and {numeric[0]} is numeric")
     experiment(problem, effort)
-    mean, variance = np.empty((2, problem.trials, len(problem.actions)))
+    mean, deviation = np.empty((2, problem.trials, len(problem.actions)))
     noise = np.empty(problem.trials)
-    for draws in posterior_draws(problem, effort, np.ones(problem.trials, bool)):
-        at = draws.trials
-        mean[at], variance[at], noise[at] = draws.mean, draws.variance, draws.noise
-    return Decision(mean, mean, np.sqrt(variance), {"noise": noise})
+    for trial, belief in enumerate(beliefs(problem, effort, np.ones(problem.trials, bool))):
+        mean[trial], deviation[trial], noise[trial] = belief.mean, belief.deviation, belief.noise
+    return Decision(mean, mean, deviation, {"noise": noise})

@@ -1,97 +1,150 @@
-"""A variable with its parents: editing the family, and the chances that it gives to rows."""
+"""A variable with its parents: their counts, and the fit of each kind of mechanism to them."""
 
-from causaltourney.arrays import Floats, Ints
-from causaltourney.kernels.counting import encode
+import math
+from typing import NamedTuple
 
-from ._routines import routine
-from ._state import CHANCE, MARKS, MAX_TABLE, SPARED, STACK, Codes, States, Struct, Structs
-from .priors import NOISY_OR
+import numpy as np
 
-OWN_STATE = -1
+from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
+from causaltourney.kernels.counting import encode, renumber
 
-
-@routine
-def slot_of(node: Struct, variable: int) -> int:
-    """A parent's position in the family, or zero."""
-    for slot in range(1, node.length):
-        if node.members[slot] == variable:
-            return slot
-    return 0
+from ._logistic import fit_logistic
+from ._noisy_or import fill_noisy_or, fit_noisy_or
+from ._routines import entry, inner, routine
+from ._tables import dirichlet_score, fill_tables, learn_centre
+from .priors import LOGISTIC, MAX_FEATURES, MAX_TABLE, NOISY_OR, ORDINAL, SHRUNK, TABLE
 
 
-@routine
-def append(node: Struct, member: Struct, weight: float) -> None:
-    """Add the variable of the node ``member`` to the family."""
-    slot = node.length
-    node.members[slot], node.sizes[slot] = member.members[0], member.sizes[0]
-    node.weights[slot], node.length = weight, slot + 1
+class Rows(NamedTuple):
+    """Complete rows: ``states`` and ``weights`` (variables, rows), and ``sizes`` (variables).
 
+    A weight counts the cases of a row in which the variable followed its own mechanism.
+    """
 
-@routine
-def copy_family(source: Struct, to: Struct) -> None:
-    """Give ``to`` the members of ``source``."""
-    to.length = source.length
-    for slot in range(source.length):
-        to.members[slot], to.sizes[slot] = source.members[slot], source.sizes[slot]
+    states: Array
+    weights: Floats
+    sizes: Ints
 
 
 @routine
-def table_cells(node: Struct) -> int:
-    """The cells of the family's full table, or zero if they are too many."""
-    cells = 1
-    for slot in range(node.length):
-        cells *= node.sizes[slot]
-        if cells > MAX_TABLE:
-            return 0
-    return cells
+def members_of(marked: Bools) -> Ints:
+    """The positions that are marked."""
+    members, count = np.empty(len(marked), np.int64), 0
+    for position in range(len(marked)):
+        members[count] = position
+        count += marked[position]
+    return members[:count]
+
+
+@inner
+def table_rows(sizes: Ints, child: int, parents: Bools) -> int:
+    """The rows of a family's table, or zero if it would be too large."""
+    rows = 1
+    for parent in range(len(parents)):
+        if parents[parent]:
+            rows = min(rows * sizes[parent], MAX_TABLE + 1)
+    return rows if rows * sizes[child] <= MAX_TABLE else 0
 
 
 @routine
-def descends(nodes: Structs, lists: Ints, variable: int, ancestor: int) -> bool:
-    """Whether a directed path of one or more edges leads from ``ancestor`` to ``variable``."""
-    lists[STACK, 0], found, done, result = variable, 1, 0, False
-    while done < found and not result:
-        node = nodes[lists[STACK, done]]
-        done += 1
-        for slot in range(1, node.length):
-            parent = node.members[slot]
-            result = result or parent == ancestor
-            if not lists[MARKS, parent]:
-                lists[MARKS, parent], lists[STACK, found] = 1, parent
-                found += 1
-    for at in range(found):
-        lists[MARKS, lists[STACK, at]] = 0
-    return result
-
-
-@routine
-def encode_parents(node: Struct, states: States, codes: Codes) -> None:
-    """Put into ``codes`` the number of each row's configuration of parents."""
+def tally(rows: Rows, child: int, parents: Ints) -> tuple[Ints, Floats]:
+    """The parents' settings (parents, seen) that occur, and the child's counts (seen, states)."""
+    states, weights, sizes = rows
+    codes, span = np.empty(states.shape[1], np.uint32), 1
     for row in range(len(codes)):
         codes[row] = 0
-    for slot in range(1, node.length):
-        encode(codes, states[node.members[slot]], node.sizes[slot])
+    for parent in parents:
+        encode(codes, states[parent], sizes[parent])
+        span *= sizes[parent]
+        if span > 4 * len(codes):
+            span = renumber(codes, span)
+    counts, examples = np.empty((span, sizes[child])), np.empty(span, np.int64)
+    for code in range(span):
+        examples[code] = -1
+        for state in range(sizes[child]):
+            counts[code, state] = 0.0
+    for row in range(len(codes)):
+        if weights[child, row]:
+            counts[codes[row], states[child, row]] += weights[child, row]
+            examples[codes[row]] = row
+    seen = 0
+    for code in range(span):
+        if examples[code] >= 0:
+            examples[seen] = examples[code]
+            for state in range(sizes[child]):
+                counts[seen, state] = counts[code, state]
+            seen += 1
+    settings = np.empty((len(parents), seen), np.int64)
+    for slot in range(len(parents)):
+        for row in range(seen):
+            settings[slot, row] = states[parents[slot], examples[row]]
+    return settings, counts[:seen]
 
 
 @routine
-def chances(
-    node: Struct, states: States, rows: int, state: int, work: Floats, codes: Codes
-) -> None:
-    """Put into CHANCE each row's chance of ``state``, which may be its ``OWN_STATE``."""
-    child, size = node.members[0], node.sizes[0]
-    if node.kind != NOISY_OR:
-        encode_parents(node, states, codes[:rows])
+def _all_settings(sizes: Ints, rows: int) -> Ints:
+    """The settings (parents, rows) of a table's rows."""
+    settings, run = np.empty((len(sizes), rows), np.int64), rows
+    for slot in range(len(sizes)):
+        run, state, left = run // sizes[slot], 0, run // sizes[slot]
         for row in range(rows):
-            own = states[child, row] if state < 0 else state
-            work[CHANCE, row] = node.table[codes[row] * size + own]
-        return
-    for row in range(rows):
-        work[CHANCE, row], work[SPARED, row] = 1 - node.weights[0], 1.0
-    for slot in range(1, node.length):
-        parent, fails = node.members[slot], 1 - abs(node.weights[slot])
-        into = CHANCE if node.weights[slot] > 0 else SPARED
-        for row in range(rows):
-            work[into, row] *= fails if states[parent, row] else 1.0
-    for row in range(rows):
-        on = (1 - work[CHANCE, row]) * work[SPARED, row]
-        work[CHANCE, row] = on if (states[child, row] if state < 0 else state) else 1 - on
+            settings[slot, row], left = state, left - 1
+            if not left:
+                state, left = state + 1 if state + 1 < sizes[slot] else 0, run
+    return settings
+
+
+@entry
+def fit_family(
+    rows: Rows, child: int, marked: Bools, kinds: Floats, wanted: Bools, copies: int, stream: Seeds
+) -> tuple[Floats, Floats, Floats]:
+    """A family's log marginal likelihood under each ``wanted`` kind, and minus infinity otherwise.
+
+    Also ``copies`` of each wanted mechanism: its posterior mean, then draws. They are tables
+    (wanted, copies, rows, states), with no rows if those would be too many, and the last noisy-OR's
+    strengths (copies, parents + 1). ``kinds`` (kinds, 2) has each kind's form and level.
+    """
+    parents, states = members_of(marked), rows.sizes[child]
+    settings, counts = tally(rows, child, parents)
+    sizes, features = np.empty(len(parents), np.int64), 1
+    for slot in range(len(parents)):
+        sizes[slot] = rows.sizes[parents[slot]]
+        features += sizes[slot] - 1
+    length = table_rows(rows.sizes, child, marked)
+    listed, strengths = members_of(wanted), np.empty((copies, len(parents) + 1))
+    fitted = np.empty((len(listed), copies, length, states))
+    everywhere = _all_settings(sizes, length if copies else 0)
+    scores, prior = np.empty(len(kinds)), np.empty(states)
+    for kind in range(len(kinds)):
+        scores[kind] = -math.inf
+    for at in range(len(listed)):
+        kind, tables = listed[at], fitted[at]
+        form, level = kinds[kind, 0], kinds[kind, 1]
+        if form != NOISY_OR and not length:
+            continue
+        if form == NOISY_OR:
+            scores[kind] = fit_noisy_or(settings, counts, level > 0, strengths, stream)
+            fill_noisy_or(everywhere, strengths, tables)
+        elif form in (TABLE, SHRUNK):
+            for state in range(states):
+                prior[state] = level / states if form == SHRUNK else level
+            cost = learn_centre(counts, prior) if form == SHRUNK else 0.0
+            scores[kind] = dirichlet_score(counts, prior) - cost
+            if copies:
+                fill_tables(counts, _places(settings, sizes), prior, tables, stream)
+        elif 0 < (features * (states - 1) if form == LOGISTIC else states - 1) <= MAX_FEATURES:
+            scores[kind] = fit_logistic(
+                settings, counts, sizes, form == ORDINAL, level, everywhere, tables, stream
+            )
+    return scores, fitted, strengths
+
+
+@routine
+def _places(settings: Ints, sizes: Ints) -> Ints:
+    """The table's row for each of the ``settings`` (parents, rows)."""
+    places = np.empty(settings.shape[1], np.int64)
+    for row in range(len(places)):
+        places[row] = 0
+        for slot in range(len(sizes)):
+            places[row] = places[row] * sizes[slot] + settings[slot, row]
+    return places

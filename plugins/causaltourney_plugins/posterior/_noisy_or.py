@@ -1,227 +1,124 @@
-"""Mechanisms that are noisy-ORs, with a leak or without, and with preventive parents."""
+"""Mechanisms that are noisy-ORs with uniform strengths, with a leak or without.
+
+The likelihood of one strength, given the others, is log-concave and close to a Beta.
+"""
 
 import math
 
-from causaltourney.kernels.counting import accumulate
-from causaltourney.kernels.random_numbers import (
-    draw,
-)
+import numpy as np
 
-from ._families import append, descends, slot_of
-from ._lines import fit_beta, log, log_density, log_gain, redraw
-from ._recording import move_along_line, project
-from ._routines import inlined, routine
-from ._state import (
-    BASE,
-    CHANCE,
-    COUNT,
-    MAX_FAMILY,
-    SLOPE,
-    SPARED,
-    TALLY,
-    TINY,
-    WEIGHT,
-    Run,
-    Struct,
-)
-from ._steps import accepts, log_add
-from .priors import LOG_LEAK, LOG_SIGN, STYLES
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.random_numbers import gamma
 
-_MERGED = 12
-"""The longest family whose equal rows are merged."""
-_EDGES, _GOAL_EDGES = 6, 64
-"""A scan tries to add or remove this many promising edges, and about as many others."""
-_INVERTED = 0.2
-"""How often a proposal is to prevent instead of to generate, or to change sign instead of to go."""
+from ._routines import inner, routine
+
+EDGE = 1e-9
+_SCANS = 8
 
 
-@inlined
-def _pack(run: Run, node: Struct, merge: bool) -> int:
-    """List which members are present in each row, and its WEIGHT. Returns the rows."""
-    rows, work, codes, packed, states = run.chain.rows, run.work, run.codes, run.packed, run.states
-    child, counts = node.members[0], run.counts
-    if not merge or node.length > _MERGED or 1 << node.length > 2 * rows:
-        for slot in range(node.length):
-            member = node.members[slot]
-            for row in range(rows):
-                packed[slot, row] = states[member, row] > 0
-        for row in range(rows):
-            work[WEIGHT, row] = counts[child, row]
-        return int(rows)
-    for row in range(rows):
-        codes[row] = 0
-    for slot in range(node.length):
-        member, bit = node.members[slot], 1 << slot
-        for row in range(rows):
-            codes[row] += bit if states[member, row] else 0
-    for code in range(1 << node.length):
-        work[TALLY, code] = 0.0
-    accumulate(work[TALLY], codes[:rows], counts[child])
-    rows = 0
-    for code in range(1 << node.length):
-        if work[TALLY, code]:
-            for slot in range(node.length):
-                packed[slot, rows] = code >> slot & 1
-            work[WEIGHT, rows] = work[TALLY, code]
-            rows += 1
-    return int(rows)
+@inner
+def fit_beta(
+    hits: Floats, misses: Floats, floor: Floats, reach: Floats, start: float
+) -> tuple[float, float]:
+    """The Beta that has the slope and curvature of a strength's likelihood at its own mean.
 
-
-@inlined
-def _line(run: Run, node: Struct, slot: int, sign: float, rows: int, latent: bool) -> int:
-    """The likelihood of one weight of that sign, from the packed rows. Returns the line's rows.
-
-    For a ``latent`` line it only leaves the slopes in CHANCE.
+    ``hits`` and ``misses`` count each row's cases with the effect and without. At the strength x, a
+    miss has the chance ``floor + reach * (1 - x)``.
     """
-    work, packed = run.work, run.packed
-    unleaked = 1 - node.weights[0] if slot else 1.0
-    for row in range(rows):
-        work[CHANCE, row], work[SPARED, row] = unleaked, 1.0
-    for other in range(1, node.length):
-        if other != slot and node.weights[other]:
-            into, fails = (
-                CHANCE if node.weights[other] > 0 else SPARED,
-                1 - abs(node.weights[other]),
-            )
-            for row in range(rows):
-                work[into, row] *= fails if packed[other, row] else 1.0
-    for row in range(rows):
-        on = (1 - work[CHANCE, row]) * work[SPARED, row]
-        slope = work[CHANCE, row] * work[SPARED, row] if sign > 0 else -on
-        slope = slope if (slot == 0) | (packed[slot, row] > 0) else 0.0
-        work[CHANCE, row] = slope if packed[0, row] else -slope
-        work[SPARED, row] = on if packed[0, row] else 1 - on
-    if latent:
-        return 0
-    used = 0
-    for row in range(rows):
-        work[BASE, used], work[SLOPE, used] = max(work[SPARED, row], TINY), work[CHANCE, row]
-        work[COUNT, used] = work[WEIGHT, row]
-        used += work[CHANCE, row] * work[WEIGHT, row] != 0
-    return used
+    x, low, high, a, b = start, 0.0, 1.0, 1.0, 1.0
+    for _ in range(40):
+        slope = bend = 0.0
+        for row in range(len(hits)):
+            absent = floor[row] + reach[row] * (1 - x) + 1e-100
+            up, down = reach[row] / max(1 - absent, EDGE), reach[row] / absent
+            slope += hits[row] * up - misses[row] * down
+            bend += hits[row] * up * up + misses[row] * down * down
+        a, b = 1 + x * x * (slope + (1 - x) * bend), 1 + (1 - x) * (1 - x) * (x * bend - slope)
+        if a < 1:
+            a, b = 1.0, 1 - (1 - x) * slope
+        elif b < 1:
+            a, b = 1 + x * slope, 1.0
+        mean = a / (a + b)
+        if (mean - x) * (mean - x) * (a + b + 1) < 0.25 * mean * (1 - mean):
+            break
+        low, high = (x, high) if mean > x else (low, x)
+        x = mean if low < mean < high else (low + high) / 2
+    return a, b
 
 
 @routine
-def fit_noisy_or(run: Run, node: Struct, score: Struct) -> None:
-    """Approximate the noisy-OR's log marginal likelihood in each style, one weight at a time.
+def fit_noisy_or(
+    settings: Ints, counts: Floats, leaks: bool, strengths: Floats, stream: Seeds
+) -> float:
+    """The log marginal likelihood of ``counts`` (rows, 2), at ``settings`` (parents, rows).
 
-    Each weight has two options: no leak or a leak, to prevent or to generate. ``node.options`` gets
-    their log integrals and means, with the other weights at the means of their better options.
+    ``strengths`` (copies, parents + 1), whose last column is the leak, gets the posterior means and
+    then draws by Gibbs sampling.
     """
-    work, options = run.work, node.options
-    rows = _pack(run, node, True)
-    for slot in range(node.length):
-        node.weights[slot] = 0.3 / node.length
-    fit = gained = 0.0
-    for _ in range(min(node.length, 4)):
-        fit = 0.0
-        for slot in range(node.length):
-            best = -math.inf
-            options[slot, 0, 0] = options[slot, 0, 1] = 0.0
-            for option in range(2):
-                if slot == 0 and option == 0:  # To have no leak needs no fit.
-                    continue
-                sign = 2.0 * option - 1
-                used = _line(run, node, slot, sign, rows, False)
-                beta = fit_beta(work, used)
-                mean = beta[0] / (beta[0] + beta[1])
-                gain, density = log_gain(work, used, mean), log_density(beta, mean)
-                options[slot, option, 0], options[slot, option, 1] = gain - density, sign * mean
-                if gain - density > best:
-                    best, gained, node.weights[slot] = gain - density, gain, sign * mean
-            fit -= gained
-    # The last line has left each row's chance without the last weight.
-    fit += gained
+    parents, rows = settings.shape
+    causes = parents + leaks
+    present, hits = np.empty((parents + 1, rows)), np.empty((parents + 1, rows))
+    misses, current, spared = np.empty((parents + 1, rows)), np.empty(parents + 1), np.empty(rows)
+    floor = np.empty(rows)
     for row in range(rows):
-        fit += work[WEIGHT, row] * log(max(work[SPARED, row], TINY))
-    for style in range(STYLES):
-        total = fit
-        for slot in range(node.length):
-            off = LOG_SIGN[style, 0] if slot else LOG_LEAK[style, 0]
-            on = LOG_SIGN[style, 1] if slot else LOG_LEAK[style, 1]
-            total += log_add(options[slot, 0, 0] + off, options[slot, 1, 0] + on)
-        score.noisy_ors[style] = total
-
-
-@routine
-def start_noisy_or(chain: Struct, node: Struct, fitted: Struct) -> None:
-    """Give a new noisy-OR weights near their posterior means, from its ``fitted`` copy."""
-    for slot in range(node.length):
-        prior = LOG_SIGN[chain.style] if slot else LOG_LEAK[chain.style]
-        odds = fitted.options[slot, 1, 0] + prior[1] - fitted.options[slot, 0, 0] - prior[0]
-        node.weights[slot] = fitted.options[
-            slot, int(draw(chain.stream) * (1 + math.exp(-odds)) < 1), 1
-        ]
-
-
-@inlined
-def _open_edges(run: Run, node: Struct) -> int:
-    """Open some edges to change, adding absent ones at weight zero. Returns the visible parents."""
-    chain, child, parents = run.chain, node.members[0], 0
-    for slot in range(node.length):
-        node.open[slot] = slot == 0
-        parents += slot > 0 and node.members[slot] < chain.visible
-    tried = _GOAL_EDGES if node.in_goal else _EDGES
-    for rank in range(node.choices):
-        if rank < tried or draw(chain.stream) * (node.choices - tried) < tried:
-            other = run.candidates[child, rank]
-            slot = slot_of(node, other)
-            if slot:
-                node.open[slot] = True
-            elif node.length < MAX_FAMILY and not descends(run.nodes, run.lists, other, child):
-                node.open[node.length] = True
-                append(node, run.nodes[other], 0.0)
-    return parents
-
-
-@routine
-def scan_noisy_or(run: Run, node: Struct, repeats: int) -> float:
-    """Redraw each weight, and try to add, remove or invert it. Returns Occam's log factor."""
-    chain, work, child = run.chain, run.work, node.members[0]
-    parents, latent, occam = _open_edges(run, node), chain.latent, 0.0
-    rows = _pack(run, node, not latent)
-    for turn in range(repeats * node.length):
-        slot = turn % node.length
-        old, counted = node.weights[slot], slot > 0 and node.members[slot] < chain.visible
-        priors = LOG_SIGN[chain.style] if slot else LOG_LEAK[chain.style]
-        edge = run.odds[node.members[slot], child] if slot and node.open[slot] else 0.0
-        inverts = slot > 0 and draw(chain.stream) < _INVERTED
-        # These are log posterior weights, less the log chance of being proposed from zero.
-        absent = 0.0 if slot else priors[0]
-        log_weight, own = absent, absent
-        for stage in range(2):  # Redraw the weight, then try to add, remove or invert it.
-            if stage == 0:
-                if old == 0:
-                    continue
-                sign = 1.0 if old > 0 else -1.0
-            elif old == 0:
-                sign = -1.0 if inverts else 1.0
-            elif inverts:
-                sign = -1.0 if old > 0 else 1.0
-            else:
-                share = (1.0 if old > 0 else _INVERTED / (1 - _INVERTED)) if slot else 1.0
-                free = node.open[slot] and not (counted and parents <= node.least)
-                if free and accepts(chain, absent - log_weight + math.log(share)):
-                    node.weights[slot], parents, own = 0.0, parents - counted, absent
-                    move_along_line(run, 0.0)
+        spared[row], floor[row] = 1.0, 0.0
+    for cause in range(parents + 1):
+        current[cause] = 0.6 / (causes + 1) if cause < causes else 0.0
+        for row in range(rows):
+            present[cause, row] = cause == parents or settings[cause, row] > 0
+            hits[cause, row] = present[cause, row] * counts[row, 1]
+            misses[cause, row] = present[cause, row] * counts[row, 0]
+            spared[row] *= 1 - present[cause, row] * current[cause]
+    possible = True
+    for row in range(rows):
+        possible = possible and (spared[row] < 1 or not counts[row, 1])
+    if not possible and not len(strengths):
+        return -math.inf
+    score = 0.0
+    for copy in range(max(len(strengths), 1)):
+        for _ in range(1 if copy else min(2 * causes - 1, _SCANS)):
+            moved = density = 0.0
+            for cause in range(causes):
+                old = current[cause]
+                for row in range(rows):
+                    spared[row] /= 1 - present[cause, row] * old
+                a, b = fit_beta(hits[cause], misses[cause], floor, spared, old)
+                if copy:
+                    a, b = gamma(stream, a), gamma(stream, b)
+                new = current[cause] = min(max(a / (a + b), EDGE), 1 - EDGE)
+                for row in range(rows):
+                    spared[row] *= 1 - present[cause, row] * new
+                variance = new * (1 - new) / (a + b + 1)
+                moved += (new - old) * (new - old) / variance
+                density += _log_density_at_mean(a, b)
+            score = score if copy else -density
+            if moved < 0.3:
                 break
-            used = _line(run, node, slot, sign, rows, latent)
-            if latent:
-                used = project(run, node.weights[slot] * sign)
-            new, gain, density = redraw(chain, work, used, abs(old) if stage == 0 else 0.0)
-            prior = priors[int(sign > 0)]
-            share = _INVERTED / (1 - _INVERTED) if old == 0 and inverts else 1.0
-            if stage == 0 or accepts(chain, gain + prior + edge - log_weight - math.log(share)):
-                node.weights[slot], log_weight, own = (
-                    sign * new,
-                    gain + prior + edge,
-                    prior - density,
-                )
-                parents += counted and old == 0
-                move_along_line(run, new)
-        occam += own / repeats
-    length, node.length = node.length, 1
-    for slot in range(1, length):
-        if node.weights[slot]:
-            append(node, run.nodes[node.members[slot]], node.weights[slot])
-    return occam
+        if not copy:
+            for row in range(rows):
+                if counts[row, 0]:
+                    score += counts[row, 0] * math.log(spared[row] + 1e-100)
+                if counts[row, 1]:
+                    score += counts[row, 1] * math.log(max(1 - spared[row], EDGE))
+        if len(strengths):
+            for cause in range(parents + 1):
+                strengths[copy, cause] = current[cause]
+    return score if possible else -math.inf
+
+
+@inner
+def _log_density_at_mean(a: float, b: float) -> float:
+    """Of a Beta whose parameters are at least 1, by Stirling's series."""
+    total = a + b
+    return math.log(total**3 / (2 * math.pi * a * b)) / 2 + (1 / total - 1 / a - 1 / b) / 12
+
+
+@inner
+def fill_noisy_or(settings: Ints, strengths: Floats, tables: Floats) -> None:
+    """Fill ``tables`` (copies, rows, 2), whose rows have the ``settings`` (parents, rows)."""
+    for copy in range(len(tables)):
+        for row in range(tables.shape[1]):
+            spared = 1 - strengths[copy, len(settings)]
+            for parent in range(len(settings)):
+                spared *= 1 - strengths[copy, parent] * (settings[parent, row] > 0)
+            tables[copy, row, 0], tables[copy, row, 1] = spared, 1 - spared

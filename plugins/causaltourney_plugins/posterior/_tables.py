@@ -1,118 +1,93 @@
-"""Mechanisms that are full tables."""
+"""Mechanisms that are full tables, with a Dirichlet prior on each row."""
 
 import math
 
 import numpy as np
 
-from causaltourney.arrays import Floats
-from causaltourney.kernels.counting import accumulate, encode
-from causaltourney.kernels.random_numbers import (
-    draw,
-    gamma,
-    integer,
-)
-from causaltourney.kernels.scores import log_likelihood
+from causaltourney.arrays import Floats, Ints, Seeds
+from causaltourney.kernels.random_numbers import gamma
 
-from ._families import encode_parents, table_cells
-from ._lines import redraw
-from ._recording import move_along_line, project
-from ._routines import borrowed, inlined, routine
-from ._state import CHANCE, TALLY, TINY, Run, Struct
-from ._steps import log_add
-from .priors import CERTAINTIES, CONCENTRATIONS, NOISY_OR
+from ._routines import inner, routine
 
-_LOG_CERTAIN = np.log(np.maximum(CERTAINTIES, 1e-300))
-_LOG_UNCERTAIN = np.log1p(-CERTAINTIES)
-_PAIRS = 6
-_log_likelihood = borrowed(log_likelihood)
-
-
-@inlined
-def tally(run: Run, node: Struct) -> int:
-    """Count the family's completed rows into TALLY, and return its cells; zero if too many."""
-    cells, child, work = table_cells(node), node.members[0], run.work
-    if cells:
-        codes = run.codes[: run.chain.rows]
-        encode_parents(node, run.states, codes)
-        encode(codes, run.states[child], node.sizes[0])
-        for cell in range(cells):
-            work[TALLY, cell] = 0.0
-        accumulate(work[TALLY], codes, run.counts[child])
-    return cells
+_TINY = 1e-100
+_FEW = 12
 
 
 @routine
-def _row(work: Floats, start: int, size: int, kind: int) -> tuple[float, float]:
-    """A row's log marginal likelihood, and the part of it that comes from being certain."""
-    total = most = 0.0
-    for cell in range(start, start + size):
-        total, most = total + work[TALLY, cell], max(most, work[TALLY, cell])
-    if total == 0:
-        return 0.0, _LOG_CERTAIN[kind]
-    dirichlet = _log_likelihood(work[TALLY], start, start + size, size, CONCENTRATIONS[kind])
-    dirichlet += _LOG_UNCERTAIN[kind]
-    if most < total or not CERTAINTIES[kind]:
-        return dirichlet, -math.inf
-    certain = _LOG_CERTAIN[kind] - math.log(size)
-    return log_add(dirichlet, certain), certain
+def dirichlet_score(counts: Floats, prior: Floats) -> float:
+    """The log marginal likelihood of counts (rows, states), with pseudo-counts (states)."""
+    score, product, strength = 0.0, 1.0, 0.0
+    for pseudo_count in prior:
+        strength += pseudo_count
+    empty_row, empty_cells = math.lgamma(strength), np.empty(len(prior))
+    for state in range(len(prior)):
+        alike = state > 0 and prior[state] == prior[0]
+        empty_cells[state] = empty_cells[0] if alike else math.lgamma(prior[state])
+    for row in range(len(counts)):
+        total = 0.0
+        for state in range(len(prior)):
+            total += counts[row, state]
+        if total > _FEW:
+            score += empty_row - math.lgamma(strength + total)
+            for state in range(len(prior)):
+                if counts[row, state]:
+                    score += math.lgamma(prior[state] + counts[row, state]) - empty_cells[state]
+            continue
+        # A few cases are quicker to predict one after the other.
+        seen = 0
+        for state in range(len(prior)):
+            for earlier in range(int(counts[row, state])):
+                product, seen = product * (prior[state] + earlier) / (strength + seen), seen + 1
+        if product < _TINY:
+            score, product = score + math.log(product), 1.0
+    return score + math.log(product)
 
 
 @routine
-def score_tables(run: Run, node: Struct, score: Struct) -> None:
-    """The family's log marginal likelihood under each kind of table."""
-    cells, size, work = tally(run, node), node.sizes[0], run.work
-    for kind in range(NOISY_OR):
-        total = 0.0 if cells else -math.inf
-        for start in range(0, cells, size):
-            total += _row(work, start, size, kind)[0]
-        score.tables[kind] = total
+def learn_centre(counts: Floats, prior: Floats) -> float:
+    """Move ``prior`` to the distribution that the rows share, and return the log cost of that.
+
+    Its sum stays. The centre has a flat prior, and a row's cases count towards it only as often as
+    they would open a table in a Chinese restaurant (Teh, Jordan, Beal & Blei 2006).
+    """
+    states = len(prior)
+    strength, votes, total = prior[0] * states, np.empty(states), 0.0
+    for _ in range(2):
+        total = 0.0
+        for state in range(states):
+            weight, votes[state] = prior[state], 0.0
+            for row in range(len(counts)):
+                count = counts[row, state]
+                votes[state] += min(count, 1.0)
+                if count > 1:
+                    votes[state] += weight * math.log((weight + count - 0.5) / (weight + 0.5))
+            total += votes[state]
+        for state in range(states):
+            prior[state] = strength * (votes[state] + 1) / (total + states)
+    cost = math.lgamma(states + total) - math.lgamma(float(states))
+    for state in range(states):
+        cost += votes[state] * math.log(prior[state] / strength) - math.lgamma(1 + votes[state])
+    return cost
 
 
-@routine
-def draw_table(run: Run, node: Struct) -> float:
-    """Draw the table given the completed rows, and return Occam's factor as a logarithm."""
-    chain, size, work, occam = run.chain, node.sizes[0], run.work, 0.0
-    for start in range(0, tally(run, node), size):
-        whole, certain = _row(work, start, size, node.kind)
-        sure, total = -1, 0.0
-        if CERTAINTIES[node.kind] and draw(chain.stream) < math.exp(certain - whole):
-            sure = start + integer(chain.stream, size)
-            for cell in range(start, start + size):
-                if work[TALLY, cell]:
-                    sure = cell
-        for cell in range(start, start + size):
-            if sure < 0:
-                node.table[cell] = (
-                    gamma(chain.stream, work[TALLY, cell] + CONCENTRATIONS[node.kind]) + TINY
-                )
-            else:
-                node.table[cell] = cell == sure
-            total += node.table[cell]
-        occam += whole
-        for cell in range(start, start + size):
-            node.table[cell] /= total
-            if work[TALLY, cell]:
-                occam -= work[TALLY, cell] * math.log(node.table[cell])
-    return occam
+@inner
+def fill_tables(counts: Floats, places: Ints, prior: Floats, tables: Floats, stream: Seeds) -> None:
+    """Fill ``tables`` (copies, rows, states) with the posterior mean, then with draws.
 
-
-@routine
-def redraw_entries(run: Run, node: Struct) -> None:
-    """In a latent chain, redraw how some pairs of a flat table's entries share their sum."""
-    chain, size, child, work = run.chain, node.sizes[0], node.members[0], run.work
-    configurations = table_cells(node) // size
-    encode_parents(node, run.states, run.codes[: chain.rows])
-    first = integer(chain.stream, configurations)
-    for turn in range(min(configurations * (size - 1), _PAIRS)):
-        start = (first + turn) % configurations * size
-        gains = integer(chain.stream, size)
-        loses = (gains + 1 + integer(chain.stream, size - 1)) % size
-        mass = node.table[start + gains] + node.table[start + loses]
-        for row in range(chain.rows):
-            state = run.states[child, row]
-            slope = mass if state == gains else -mass if state == loses else 0.0
-            work[CHANCE, row] = slope if run.codes[row] * size == start else 0.0
-        old = max(node.table[start + gains] / mass, TINY)
-        new = redraw(chain, work, project(run, old), old)[0]
-        move_along_line(run, new)
-        node.table[start + gains], node.table[start + loses] = mass * new, mass * (1 - new)
+    ``places`` gives the table's row for each row of ``counts``.
+    """
+    for copy in range(len(tables)):
+        for row in range(tables.shape[1]):
+            for state in range(len(prior)):
+                tables[copy, row, state] = prior[state]
+        for seen in range(len(counts)):
+            for state in range(len(prior)):
+                tables[copy, places[seen], state] += counts[seen, state]
+        for row in range(tables.shape[1]):
+            total = 0.0
+            for state in range(len(prior)):
+                if copy:
+                    tables[copy, row, state] = gamma(stream, tables[copy, row, state]) + _TINY
+                total += tables[copy, row, state]
+            for state in range(len(prior)):
+                tables[copy, row, state] /= total

@@ -5,36 +5,44 @@ import numpy as np
 from causaltourney import Knowledge
 from causaltourney.arrays import Bools, Floats, Ints
 
-FLAT, SHARP, CERTAIN, NOISY_OR = range(4)
-"""The kinds of mechanism: three priors on full tables, and the noisy-OR with preventers."""
-CONCENTRATIONS = np.array([1.0, 0.25, 1.0])
-"""Each kind of table's Dirichlet pseudo-count. Multiples of 1/4 are the fastest."""
-CERTAINTIES = np.array([0.0, 0.15, 0.95])
-"""The chance that a row of each kind of table holds exact zeros and a one."""
+TABLE, SHRUNK, LOGISTIC, ORDINAL, NOISY_OR = range(5)
+"""The forms of mechanism."""
+MAX_TABLE = 2**14
+"""The most cells of a table. Only a noisy-OR can have more parents than that allows."""
+MAX_FEATURES = 40
+"""The most free weights of a logistic mechanism."""
 
-_STYLES = np.array(
+_KINDS = np.array(
     [
-        # weight, flat, sharp, certain, noisy-OR, a noisy-OR leaks, a noisy-OR's parent prevents
-        [0.30, 0.015, 0.005, 0.01, 0.97, 0.05, 0.02],  # nothing happens without a cause
-        [0.25, 0.03, 0.01, 0.01, 0.95, 0.90, 0.04],  # causes add to a background
-        [0.20, 0.25, 0.05, 0.10, 0.60, 0.70, 0.35],  # anything goes
-        [0.15, 0.90, 0.04, 0.01, 0.05, 0.90, 0.40],  # arbitrary tables
-        [0.10, 0.15, 0.55, 0.20, 0.10, 0.60, 0.30],  # nearly deterministic tables
+        # A form, its level, the chance that it is crowded and the gain; then its odds in each style.
+        [TABLE, 1.0, 0, 0, 1.5, 3, 20, 90, 10, 3],  # The level is each cell's pseudo-count.
+        [TABLE, 0.25, 0, 0, 0.5, 1, 5, 4, 30, 1],
+        [TABLE, 0.03, 0, 0, 1, 1, 10, 1, 20, 0.3],
+        [SHRUNK, 1.0, 0, 0, 0.2, 0.5, 5, 1, 15, 1],  # The level is the weight of the rows' centre.
+        [SHRUNK, 12.0, 0, 0, 0.2, 0.5, 5, 1, 5, 5],
+        [LOGISTIC, 0.8, 0.7, 3.5, 0.3, 1, 15, 2, 3, 55],  # The level is the spread of the weights.
+        [LOGISTIC, 2.2, 0.2, 2, 0.3, 1, 15, 2, 10, 35],
+        [ORDINAL, 8.0, 0, 0, 0.2, 0.5, 5, 1, 10, 10],
+        [NOISY_OR, 0, 0.25, 1.2, 92, 9, 10, 0.5, 3, 0.3],  # The level says whether it has a leak.
+        [NOISY_OR, 1, 0.25, 1.2, 4, 83, 15, 2, 4, 1],
     ]
 )
-STYLES = len(_STYLES)
-"""A world has one style, so that its well-observed mechanisms say what the others are like."""
-PLAIN, MIXED = 0, 2
-LOG_STYLE = np.log(_STYLES[:, 0])
-LOG_KIND = np.log(np.vstack([_STYLES[:, 1:5], [0.94, 0.05, 0.01, 1e-300]]))
-"""Axes (styles + 1, kinds). The last row is for variables that can have no parent."""
-LOG_LEAK = np.log(np.column_stack([1 - _STYLES[:, 5], _STYLES[:, 5]]))
-"""Axes (styles, without or with a leak)."""
-LOG_SIGN = np.log(np.column_stack([_STYLES[:, 6], 1 - _STYLES[:, 6]]))
-"""Axes (styles, preventive or generative)."""
+KINDS = np.ascontiguousarray(_KINDS[:, :2])
+"""Each kind of mechanism's form and level."""
+FORMS = KINDS[:, 0]
+CROWDED, CROWDING = _KINDS[:, 2], _KINDS[:, 3]
+"""Causes that add up often come in crowds. With the first chance, each open edge into a kind of
+mechanism has its log odds raised by the second number."""
+STYLES = np.array([0.25, 0.2, 0.15, 0.12, 0.13, 0.15])
+"""A world has one style, so that its well-observed mechanisms say what the others are like.
+
+These are the chances of: nothing happens without a cause; causes add to a background; anything
+goes; arbitrary tables; nearly deterministic tables; effects add up in log odds.
+"""
+_ROOT_ODDS = np.array([94, 5, 1, 0, 0, 0, 0, 0, 0, 0])
 
 MOST_NOISE = 0.5
-"""Records are faithful, or as likely have a level of noise that is uniform up to this."""
+"""Records are faithful, or have a level of noise that is uniform up to this."""
 EXPECTED_PARENTS = 3
 """An open edge is as likely as not, unless that would give a variable more parents than this."""
 HIDDEN_ODDS = 1.0
@@ -45,15 +53,44 @@ TRUST_IN_ONSETS = 0.8
 """The chance that an edge that may run either way runs from the earlier onset to the later."""
 
 
+def kind_chances(sizes: Ints, possible: Bools) -> Floats:
+    """The chance of each kind of mechanism, with axes (variables, styles, kinds).
+
+    ``possible`` (child, parent) marks the edges that may be there.
+    """
+    graded = (sizes > 2) | (possible & (sizes > 2)).any(axis=1)
+    fits = ((sizes == 2)[:, None] | (FORMS != NOISY_OR)) & (graded[:, None] | (FORMS != ORDINAL))
+    odds = np.where(
+        possible.any(axis=1)[:, None, None], _KINDS[:, 4:].T * fits[:, None], _ROOT_ODDS
+    )
+    chances: Floats = np.ascontiguousarray(odds / odds.sum(axis=2, keepdims=True))
+    return chances
+
+
+def crowd_prior(odds: Floats, counts: Ints) -> Floats:
+    """What ``CROWDED`` adds to the log prior of some ``counts`` of parents: (counts, kinds).
+
+    ``odds`` are the log odds of the variable's open edges.
+    """
+    norm = np.log1p(np.expm1(CROWDING) / (1 + np.exp(-odds[:, None]))).sum(axis=0)
+    gains: Floats = np.log(1 - CROWDED + CROWDED * np.exp(counts[:, None] * CROWDING - norm))
+    return gains
+
+
+def directions(knowledge: Knowledge) -> Floats:
+    """The chance that an edge (parent, child) is the way that its pair may be joined."""
+    forward = np.full(knowledge.possible.shape, 0.5)
+    if knowledge.onsets is not None:
+        lead = np.nan_to_num(knowledge.onsets - knowledge.onsets[:, None])
+        forward += np.sign(lead) * (TRUST_IN_ONSETS - 0.5)
+    return np.where(knowledge.possible & knowledge.possible.T, forward, 1)
+
+
 def edge_odds(knowledge: Knowledge) -> Floats:
     """The log odds of each edge, with axes (parent, child). Infinite where it is known."""
     free = knowledge.possible & ~knowledge.required
-    forward = np.full(free.shape, 0.5)
-    if knowledge.onsets is not None:
-        lead = np.nan_to_num(knowledge.onsets[..., None, :] - knowledge.onsets[..., :, None])
-        forward += np.sign(lead) * (TRUST_IN_ONSETS - 0.5)
-    share = free * np.where(free.swapaxes(-1, -2), forward, 1)
-    others = share.sum(axis=-2, keepdims=True) - EXPECTED_PARENTS
+    share = free * directions(knowledge)
+    others = share.sum(axis=0) - EXPECTED_PARENTS
     odds = share * EXPECTED_PARENTS / np.maximum(others, EXPECTED_PARENTS)
     logs = np.log(odds, out=np.full(odds.shape, -np.inf), where=free)
     return np.where(knowledge.required, np.inf, logs)

@@ -1,0 +1,93 @@
+"""One trial's rows, as the distinct records and what actions did to them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from causaltourney.arrays import Array, Bools, Ints
+
+from ._families import Rows
+from ._imputation import Records
+from .space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """``records`` with their ``counts``, and the action ``taken`` in each, or -1."""
+
+    records: Records
+    counts: Ints
+    taken: Ints
+    space: Space
+
+    @classmethod
+    def of(
+        cls, space: Space, columns: Array, counts: Ints, taken: Ints, natural: Bools, forced: Ints
+    ) -> "Cases":
+        """From distinct rows (visible variables, rows), in which a missing state is the size.
+
+        ``natural`` says whether an action leaves a variable alone, and ``forced`` which state it
+        surely sets, or -1. Their axes are (visible variables, actions + 1).
+        """
+        shape, visible = (len(space.sizes), len(counts)), slice(space.visible)
+        states, own, set_to = np.full(shape, 2), np.ones(shape, bool), np.full(shape, -1)
+        states[visible], own[visible], set_to[visible] = (
+            columns,
+            natural[:, taken],
+            forced[:, taken],
+        )
+        # What has no effects and was not recorded says nothing, so it need not be drawn.
+        idle = (states == space.sizes[:, None]) & space.sinks[:, None]
+        records = Records(states, own & ~idle, np.where(idle, 0, set_to))
+        cases, blank = (
+            cls(records, counts, taken, space),
+            (states == space.sizes[:, None]).all(axis=0),
+        )
+        return cases.take(~blank) if blank.any() else cases
+
+    @cached_property
+    def unknown(self) -> Bools:
+        """The values (variables, records) that are open even if the records are faithful."""
+        unknown: Bools = (self.records.states == self.space.sizes[:, None]) & (
+            self.records.known < 0
+        )
+        return unknown
+
+    @cached_property
+    def guess(self) -> Array:
+        """True states (variables, records) that agree with the records as far as may be."""
+        states, _, known = self.records
+        return np.where(known >= 0, known, states % self.space.sizes[:, None]).astype(np.uint8)
+
+    def rows(self) -> Rows:
+        """The records at face value."""
+        return Rows(self.guess, self.records.natural * self.counts.astype(float), self.space.sizes)
+
+    @cached_property
+    def complete(self) -> "Cases":
+        """The records that lack no value but those of hidden causes."""
+        return self.take(~self.unknown[~self.space.hidden].any(axis=0))
+
+    def without(self, sinks: Bools) -> "Cases":
+        """As if some variables that have no children had not been recorded."""
+        (states, natural, known), gone = self.records, sinks[:, None]
+        states = np.where(gone, self.space.sizes[:, None], states)
+        return replace(self, records=Records(states, natural & ~gone, np.where(gone, 0, known)))
+
+    def take(self, kept: Bools) -> "Cases":
+        """Some of the records."""
+        records = Records(*(part.compress(kept, axis=1) for part in self.records))
+        return replace(self, records=records, counts=self.counts[kept], taken=self.taken[kept])
+
+
+def distinct_rows(columns: Array, weights: Ints, taken: Ints) -> tuple[Array, Ints, Ints]:
+    """Merge equal rows (variables, rows), drop empty ones, and sort the rest."""
+    used = np.flatnonzero(weights)
+    if not len(used):
+        return columns[:, used], weights[used], taken[used]
+    order = used[np.lexsort((*columns[:, used], taken[used]))]
+    columns, taken = columns[:, order], taken[order]
+    differs = (columns[:, 1:] != columns[:, :-1]).any(axis=0) | (taken[1:] != taken[:-1])
+    firsts = np.flatnonzero(np.concatenate([[True], differs]))
+    return columns[:, firsts], np.add.reduceat(weights[order], firsts), taken[firsts]

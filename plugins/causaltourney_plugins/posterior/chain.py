@@ -1,0 +1,89 @@
+"""A Markov chain over worlds, for when no sum is exact."""
+
+import numpy as np
+
+from causaltourney.arrays import Bools, Floats, Seeds
+from causaltourney.kernels.graphs import keep_ancestors
+
+from ._families import Rows
+from ._graphs import Cache, GraphPrior, sweep
+from .networks import World, fit
+from .priors import FORMS, KINDS, LOGISTIC, ORDINAL, STYLES
+from .space import Space
+
+_LOGISTIC_EVERYWHERE = 12
+"""Among more variables than this, only the goal's may be logistic, which is dear to fit."""
+_POWERS = (0.3, 0.6, 1.0, 1.0)
+"""The likelihood is raised to these in turn while a chain burns in."""
+_DRAWS_A_START = 8
+_MOVES_AN_EDGE, _MOST_MOVES = 3, 200
+
+
+class Chain:
+    """A graph, a style and each variable's kind of mechanism, given complete rows."""
+
+    def __init__(self, space: Space, rows: Rows, proposals: Floats, stream: Seeds) -> None:
+        self.space, self.rows, self.stream = space, rows, stream
+        chances = space.chances.copy()
+        if len(space.sizes) > _LOGISTIC_EVERYWHERE:
+            chances *= (space.goal[:, None] | (FORMS != LOGISTIC) & (FORMS != ORDINAL))[:, None]
+            chances /= chances.sum(axis=2, keepdims=True)
+        visits = proposals.sum(axis=1)
+        self.prior = GraphPrior(
+            space.odds, space.least, KINDS, chances, space.crowds, STYLES, proposals, visits, False
+        )
+        self.parents, self.style = space.required.copy(), 2
+        self.kinds = np.zeros(len(space.sizes), np.int64)
+        self.scores = np.zeros((len(space.sizes), len(KINDS)))
+        places = min(16 * int(space.open.sum()) + 61, 2**14)
+        self.cache = Cache(np.zeros(places, np.uint64), np.empty((places, len(KINDS))))
+        self._every_kind = chances[:, 0] > 0
+
+    def move(self, moves: int, power: float = 1.0, keep_kinds: bool = False) -> None:
+        """Try to change the graph so many times, then redraw the style and the kinds."""
+        wanted = self._every_kind
+        if keep_kinds:
+            wanted = self.kinds[:, None] == np.arange(len(KINDS))
+        moves *= bool(self.prior.visits.any())
+        self.style, self.kinds, self.scores = sweep(
+            self.rows,
+            self.prior,
+            wanted,
+            self.cache,
+            self.parents,
+            self.style,
+            moves,
+            power,
+            self.stream,
+        )
+
+    def world(self, children: Bools) -> World:
+        """The mean and one draw of the mechanisms of some variables."""
+        parents = self.parents.copy()
+        return {
+            child: fit(self.rows, child, parents[child], self.kinds[child], 1, self.stream)
+            for child in children.nonzero()[0].tolist()
+        }
+
+    def worlds(self, draws: int) -> list[World]:
+        """The goal's ancestors in so many worlds. The chain starts anew every few, to find modes."""
+        space, worlds = self.space, []
+        moves = min(_MOVES_AN_EDGE * int(space.open.sum()), _MOST_MOVES)
+        # A parent of many states would hardly get in once several small ones stood in for it.
+        sinks = np.flatnonzero(space.goal & space.sinks & space.open.any(axis=1))
+        for draw in range(draws):
+            if draw % _DRAWS_A_START == 0:
+                self.parents = space.required.copy()
+                self.parents[sinks, self.prior.proposals[sinks].argmax(axis=1)] = True
+                for power in _POWERS:
+                    self.move(moves, power)
+            self.move(moves)
+            worlds.append(self.world(self._ancestry()))
+        return worlds
+
+    def _ancestry(self) -> Bools:
+        """The goal's variables and their ancestors."""
+        edges = self.parents.T.copy()
+        keep_ancestors(edges[None], self.space.goal)
+        leading: Bools = edges.any(axis=1) | self.space.goal
+        return leading

@@ -1,0 +1,138 @@
+"""From fitted families to the framework's networks, which hold many worlds each."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from causaltourney import Network, Node, NoisyOr, Table
+from causaltourney.arrays import Bools, Floats, Seeds
+
+from ._families import Rows, fit_family
+from .priors import FORMS, KINDS, NOISY_OR
+from .space import Space
+
+_WIDE = 6
+"""A noisy-OR with more parents than this is not written out as a table."""
+_SHARED_DENSITY = 2.0**11
+"""Worlds share a network as long as its cliques have no more cells than this."""
+_ONLY = np.eye(len(KINDS), dtype=bool)
+
+
+class Fit(NamedTuple):
+    """Some copies of one variable's mechanism, given its ``parents`` (variables).
+
+    ``tables`` has axes (copies, rows, states). A noisy-OR also has ``strengths`` (copies,
+    parents + 1), whose last column is the leak, and then needs no rows in its tables.
+    """
+
+    parents: Bools
+    tables: Floats
+    strengths: Floats | None = None
+
+    @property
+    def wide(self) -> bool:
+        """Whether it is a noisy-OR that is better not written out as a table."""
+        strengths = self.strengths
+        return strengths is not None and (strengths.shape[1] > _WIDE + 1 or not self.tables.size)
+
+
+World = dict[int, Fit]
+"""The fits of some variables, by their positions. Each has a mean and a draw."""
+
+
+class Sample(NamedTuple):
+    """Worlds from the posterior, with their ``weights`` (worlds).
+
+    A world that has a weight holds mechanisms' posterior means, given the rest. The weighted sum
+    of such worlds' values is the estimate. Those of weight zero are draws, which show its error.
+    """
+
+    network: Network
+    weights: Floats
+
+
+def fit(rows: Rows, child: int, parents: Bools, kind: int, draws: int, stream: Seeds) -> Fit:
+    """One kind of mechanism's posterior mean, followed by some ``draws``."""
+    _, tables, strengths = fit_family(rows, child, parents, KINDS, _ONLY[kind], 1 + draws, stream)
+    return Fit(parents, tables[0], strengths if FORMS[kind] == NOISY_OR else None)
+
+
+def stacked(space: Space, child: int, parents: Bools, fits: Sequence[Fit]) -> Floats:
+    """The tables of all ``fits`` as tables over ``parents``, which include each one's own."""
+    members, states = np.flatnonzero(parents), int(space.sizes[child])
+    sizes = space.sizes[members]
+    whole = np.empty((sum(len(one.tables) for one in fits), *sizes.tolist(), states))
+    shapes, start = np.where(np.array([one.parents for one in fits])[:, members], sizes, 1), 0
+    for one, shape in zip(fits, shapes.tolist(), strict=True):
+        whole[start : start + len(one.tables)] = one.tables.reshape(-1, *shape, states)
+        start += len(one.tables)
+    return whole
+
+
+def node_of(space: Space, child: int, parents: Bools, mechanism: Table | NoisyOr) -> Node:
+    """A variable of the space as a node."""
+    variable, names = (
+        space.variables[child],
+        [space.variables[at].name for at in parents.nonzero()[0]],
+    )
+    return Node(variable.name, mechanism, tuple(names), variable.states, child >= space.visible)
+
+
+def network_of(space: Space, worlds: Sequence[World]) -> Network:
+    """All copies of some worlds, in one network that has the edges of all.
+
+    A world may leave out the variables that do not lead to the goal.
+    """
+    nodes, copies = [], len(next(iter(worlds[0].values())).tables)
+    for child in sorted(set().union(*worlds)):
+        size = space.sizes[child]
+        idle = Fit(np.zeros(len(space.sizes), bool), np.full((copies, 1, size), 1 / size))
+        fits = [world.get(child, idle) for world in worlds]
+        parents = np.array([one.parents for one in fits]).any(axis=0)
+        if any(one.wide for one in fits):
+            strengths = np.zeros((len(fits), copies, len(parents) + 1))
+            for own, one in zip(strengths, fits, strict=True):
+                own[:, np.append(one.parents, True)] = one.strengths
+            strengths = strengths.reshape(len(fits) * copies, -1)
+            wide = NoisyOr(strengths[:, :-1][:, parents], strengths[:, -1])
+            nodes.append(node_of(space, child, parents, wide))
+        else:
+            tables = stacked(space, child, parents, fits)
+            nodes.append(node_of(space, child, parents, Table(tables)))
+    return Network(nodes, check=False)
+
+
+def samples_of(space: Space, worlds: Sequence[World]) -> Iterator[Sample]:
+    """Equally likely worlds, each a mean and a draw, in as few networks as keep inference cheap."""
+    from causaltourney.kernels.graphs import density, sinks_first
+
+    used = sorted(set().union(*worlds))
+    sizes, groups = space.sizes[used], []
+    for world in worlds:
+        graph = np.zeros((len(space.sizes),) * 2, bool)
+        for child, one in world.items():
+            graph[:, child] = one.parents & (not one.wide)
+        edges = graph[used].take(used, axis=1)
+        wide = [child for child in used if child in world and world[child].wide]
+        # A wide noisy-OR's edges cost little, but they can still close a cycle.
+        for child in wide:
+            graph[:, child] = world[child].parents
+        every = graph[used].take(used, axis=1) if wide else edges
+        for shared, all_shared, their_wide, members in groups[::-1][:3]:
+            if (
+                wide == their_wide
+                and len(sinks_first(all_shared | every)) == len(used)
+                and (
+                    (shared >= edges).all()
+                    or density(shared | edges, sizes, _SHARED_DENSITY) <= _SHARED_DENSITY
+                )
+            ):
+                shared |= edges
+                all_shared |= every
+                members.append(world)
+                break
+        else:
+            groups.append((edges, every.copy(), wide, [world]))
+    for *_, members in groups:
+        yield Sample(network_of(space, members), np.tile([1 / len(worlds), 0], len(members)))

@@ -1,0 +1,115 @@
+"""The posterior where the records may be noisy."""
+
+import math
+
+import numpy as np
+
+from causaltourney.arrays import Bools, Floats
+from causaltourney.errors import TooLarge
+
+from ._graphs import BARRED
+from ._imputation import Completion
+from ._strengths import Mixture, draw_strengths
+from .cases import Cases, distinct_rows
+from .evidence import log_evidence, noise_ceiling
+from .latent import LatentChain, room_for
+from .networks import Fit, World
+from .priors import FORMS, NOISY_OR
+from .space import Space
+
+_BURN_IN, _PILOT, _THINNING = 12, 4, 3
+_SCANS_A_DRAW, _FIRST_SCANS = 4, 8
+_LEAST_EVIDENCE = 0.0
+"""The log Bayes factor from which the records count as noisy."""
+_FAR_WORSE = 8.0
+"""A kind of mechanism whose log marginal likelihood is so far below the best is ruled out."""
+
+
+def noisy_chain(faithful: LatentChain) -> LatentChain | None:
+    """A chain that allows for noise and has burnt in, if it explains the records better."""
+    cases, space, parents = faithful.cases, faithful.space, faithful.parents
+    ceiling = noise_ceiling(cases, parents)
+    if not ceiling or not room_for(cases, noisy=True) or not space.tabled(parents).all():
+        return None
+    chain = LatentChain(cases, faithful.prior.proposals, faithful.stream, 0.8 * ceiling)
+    # The goal's own mechanism is often the least certain, and would slow the others down.
+    chain.parents, sinks = parents, space.goal & space.sinks
+    rest = chain.without(sinks)
+    rest.start(rest.parents, _plain_tables(space, rest.parents))
+    world = rest.run(_BURN_IN)
+    chain.completion, chain.noise, chain.style = rest.completion, rest.noise, rest.style
+    plain = _plain_tables(space, parents)
+    tables = [plain[at] if sinks[at] else one.tables[1] for at, one in world.items()]
+    chain.start(np.where(sinks[:, None], parents, rest.parents), tables)
+    chain.run(_PILOT)
+    try:
+        return chain if log_evidence(chain) - log_evidence(faithful) > _LEAST_EVIDENCE else None
+    except TooLarge:
+        return None
+
+
+def _plain_tables(space: Space, parents: Bools) -> list[Floats]:
+    """A world in which nothing happens without a cause, so that noise gets to explain the rest."""
+    tables = []
+    for size, above in zip(space.sizes, parents, strict=True):
+        table = np.full((space.sizes[above].prod(), size), 1 / size)
+        if above.any():
+            table[0] = np.arange(size) == 0
+        tables.append(table)
+    return tables
+
+
+def noisy_worlds(chain: LatentChain, draws: int) -> tuple[list[World], float]:
+    """So many worlds from a chain, and their mean noise.
+
+    A goal's noisy-OR that has no effects is drawn last, given what the other variables' records say
+    of its causes over the whole chain. Its own records then have no say in those.
+    """
+    space, cases = chain.space, chain.cases
+    chain.move(0)
+    shortfall = chain.scores.max(axis=1) - chain.scores[:, FORMS == NOISY_OR].max(axis=1)
+    last = space.goal & space.sinks & (shortfall < _FAR_WORSE)
+    chain = chain.without(last)
+    worlds, completions, levels = [], [], []
+    for _ in range(draws):
+        worlds.append(chain.run(1 if (last >= space.goal).all() else _THINNING))
+        completions.append(chain.completion)
+        levels.append(chain.noise)
+    noise = float(np.mean(levels))
+    for child in np.flatnonzero(last).tolist():
+        mixture, scans = _mixture(cases, child, completions), _FIRST_SCANS + draws * _SCANS_A_DRAW
+        odds, crowds = _strength_prior(space, child, chain.style)
+        strengths = draw_strengths(mixture, odds, crowds, noise, scans, chain.stream)
+        runs = strengths[_FIRST_SCANS:].reshape(draws, _SCANS_A_DRAW, 2, -1)
+        for world, run in zip(worlds, runs, strict=True):
+            both = np.array([run[:, 0].mean(axis=0), run[-1, 1]])
+            world[child] = Fit(space.possible[child], np.empty((2, 0, 2)), both)
+    return worlds, noise
+
+
+def _strength_prior(space: Space, child: int, style: int) -> tuple[Floats, Floats]:
+    """The odds and crowds that ``draw_strengths`` takes."""
+    tight, leaky = np.flatnonzero(FORMS == NOISY_OR)
+    leak = math.log(space.chances[child, style, leaky] / space.chances[child, style, tight])
+    crowds = space.crowds[child, :, leaky]
+    lacking = space.least[child] - space.required[child].sum() - np.arange(len(crowds))
+    odds = np.append(space.odds[child, space.possible[child]], leak)
+    return odds, crowds + BARRED * np.maximum(lacking, 0)
+
+
+def _mixture(cases: Cases, child: int, completions: list[Completion]) -> Mixture:
+    """The true states of a variable's possible parents in each record, pooled over completions."""
+    states, origins, counts = (
+        np.concatenate(parts, axis=-1) for parts in zip(*completions, strict=True)
+    )
+    present, counts, origins = distinct_rows(
+        states[cases.space.possible[child]] > 0, counts, origins
+    )
+    shown, weights = cases.records.states[child], cases.rows().weights[child]
+    return Mixture(
+        np.ascontiguousarray(np.vstack([present, np.ones(len(counts))])),
+        counts / cases.counts[origins] / len(completions),
+        np.searchsorted(origins, np.arange(len(cases.counts) + 1)),
+        weights * (shown == 1),
+        weights * (shown == 0),
+    )
