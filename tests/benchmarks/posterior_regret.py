@@ -1,81 +1,45 @@
 """The regret of ``posterior`` and its rivals, on the worlds it was tuned on and on held-out ones.
 
-    python tests/benchmarks/posterior_regret.py networks|scenarios tuning|held-out
+    python tests/benchmarks/posterior_regret.py networks|scenarios tuning|held-out [NAME ...]
 
-The halves were fixed before any tuning. Networks are scored in points: 100 times the regret, over
-that of a guess.
+The halves were fixed before any tuning. Figures are points lost: 100 times the regret, over that of
+a guess. The last columns are CPU milliseconds a decision.
 """
 
+import argparse
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from causaltourney import read_network
+import oracles
+from causaltourney import Declined, find_strategy, read_network
 from causaltourney.model.graphs import ancestors
+from causaltourney.tournament.blocks import Batch, Block
+from causaltourney.tournament.plan import plan_run
+from causaltourney.tournament.scoring import choice_shares
 
-_BNLEARN = [
-    "alarm",
-    "andes",
-    "asia",
-    "barley",
-    "cancer",
-    "child",
-    "diabetes",
-    "earthquake",
-    "hailfinder",
-    "hepar2",
-    "insurance",
-    "link",
-    "mildew",
-    "munin",
-    "munin1",
-    "munin2",
-    "munin3",
-    "munin4",
-    "pathfinder",
-    "pigs",
-    "sachs",
-    "survey",
-    "water",
-    "win95pts",
-]
-NETWORKS = {"tuning": _BNLEARN[::2], "held-out": _BNLEARN[1::2]}
+_BNLEARN = """alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance
+link mildew munin munin1 munin2 munin3 munin4 pathfinder pigs sachs survey water win95pts"""
+NETWORKS = {"tuning": _BNLEARN.split()[::2], "held-out": _BNLEARN.split()[1::2]}
 SCENARIOS = {
-    "tuning": [
-        "correlated-causes",
-        "noisy-data",
-        "confounder",
-        "interactions",
-        "antibiotics",
-        "simpson",
-        "front-door",
-        "gas-pedal",
-        "hidden-confounder",
-        "light-switch",
-        "logistic-causes",
-        "wine-insomnia",
-        "changing-world",
-        "selection-bias",
-        "random-dag",
-        "missing-data",
-    ],
-    "held-out": [
-        "independent-causes",
-        "chains",
-        "reverse-cause",
-        "fallible-cues",
-        "imperfect-interventions",
-        "sparse-strong",
-        "pirates",
-        "feedback",
-        "side-effects",
-    ],
+    "tuning": """correlated-causes noisy-data confounder interactions antibiotics simpson front-door
+    gas-pedal hidden-confounder light-switch logistic-causes wine-insomnia changing-world
+    selection-bias random-dag missing-data""",
+    "held-out": """independent-causes chains reverse-cause fallible-cues imperfect-interventions
+    sparse-strong pirates feedback side-effects""",
 }
 TARGETS = {"tuning": slice(0, 4), "held-out": slice(4, 8)}
 """Of each network's random targets. The tuning networks have held-out targets too."""
+ROSTER = "posterior bayesian model-averaging pc causal-support correlation intervention-finder"
+SMALL_ROSTER = "do-calculus backdoor doubly-robust noisy-or delta-p association recency"
+"""These join in the scenarios."""
+_LARGE = 400
+"""A network of more variables than this gets one trial of each target, and the others eight."""
 
 
 def random_targets(path):
@@ -84,3 +48,74 @@ def random_targets(path):
     names = [name for name in network.nodes if len(ancestors(network.parents, [name])) > 2]
     chosen = [network[name] for name in rng.choice(names, 8, replace=len(names) < 8)]
     return [f"{node.name}={rng.choice(node.states)}" for node in chosen]
+
+
+def play(roster, scenario, trials, settings=None, target=None):
+    """Regrets and CPU milliseconds (strategies), and a guess's regret, summed over the cells."""
+    regrets, times, guess = np.zeros(len(roster)), np.zeros(len(roster)), 0.0
+    cells = plan_run(scenario, "random", settings, trials, 0, target, ()).cells
+    for cell in cells:
+        batch = Batch(cell, Block(cell, 0, trials), slice(0, trials))
+        guess += batch.block.regrets.mean()
+        for at, name in enumerate(roster):
+            problem, start = batch.problem(name), time.process_time()
+            try:
+                scores = find_strategy(name)(problem)
+            except Declined:
+                scores = np.zeros_like(batch.block.regrets)
+            times[at] += (time.process_time() - start) * 1e3 / trials / len(cells)
+            regrets[at] += (choice_shares(scores) * batch.block.regrets).sum() / trials
+    return regrets, times, guess
+
+
+def show(label, roster, points, times):
+    best = 1 + points[1:].argmin()
+    print(
+        f"{label:26} posterior {points[0]:5.1f}  {roster[best]:>19} {points[best]:5.1f}"
+        f"  posterior {times[0]:7.1f}  bayesian {times[1]:7.1f}",
+        flush=True,
+    )
+
+
+def networks(names, targets, folder):
+    roster, totals = ROSTER.split(), {200: [], 1000: []}
+    for name in names:
+        path = oracles.example_network(name, folder)
+        trials = 1 if len(read_network(path).nodes) > _LARGE else 8
+        for rows, total in totals.items():
+            played = [
+                play(roster, path, trials, {"samples": rows}, target)
+                for target in random_targets(path)[targets]
+            ]
+            own = [(100 * regrets / guess, times) for regrets, times, guess in played if guess > 1e-9]
+            total.append(np.mean(own, axis=0))
+            show(f"{name}, {rows} rows", roster, *total[-1])
+    for rows, total in totals.items():
+        show(f"mean, {rows} rows", roster, *np.mean(total, axis=0))
+
+
+def scenarios(names):
+    roster = f"{ROSTER} {SMALL_ROSTER}".split()
+    for name in names:
+        regrets, times, guess = play(roster, name, 200)
+        show(name, roster, 100 * regrets / guess, times)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("worlds", choices=["networks", "scenarios"])
+    parser.add_argument("half", choices=list(NETWORKS))
+    parser.add_argument("names", nargs="*", help="only these")
+    parser.add_argument("--targets", choices=list(TARGETS), help="by default those of the half")
+    options = parser.parse_args()
+    play(ROSTER.split(), "random-dag", 1, {"size": 24})  # to load the compiled loops
+    if options.worlds == "scenarios":
+        scenarios(options.names or SCENARIOS[options.half].split())
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        targets = TARGETS[options.targets or options.half]
+        networks(options.names or NETWORKS[options.half], targets, folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -110,7 +110,7 @@ def test_the_exact_sum_is_that_of_brute_force_whatever_the_seed(case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_chain_agrees_with_brute_force(case, monkeypatch):
-    """Looser without an order, as the chain's prior on graphs is not quite that of random orders."""
+    """Looser without an order: the chain's prior on graphs is not quite that of random orders."""
     monkeypatch.setattr(sampling, "orders", lambda space: [])
     (mean, deviation), decision = brute_force(*CASES[case]), decide(*CASES[case])
     tolerance = 0.02 if CASES[case][0] == "ordered" else 0.03

@@ -138,7 +138,7 @@ def sweep(
     scores, drafts = np.empty((size, kinds)), np.empty((2, kinds))
     merits, drafted = np.empty(size), np.empty(2)
     toggles, found = np.empty((4, 2), np.int64), np.empty(size + 1, np.int64)
-    marks = np.empty(size, np.bool_)
+    marks, no_copies = np.empty(size, np.bool_), 0 * size  # A literal would compile a second fit.
     # The steps below zero change nothing, and score the present families.
     for step in range(-size, moves):
         count, log_ratio, toggles[0, 0] = 0, math.inf, step + size
@@ -158,7 +158,7 @@ def sweep(
             place = np.int64(key % np.uint64(len(cache.keys)))
             if cache.keys[place] != key:
                 fit = fit_family(
-                    rows, child, parents[child], prior.kinds, wanted[child], np.int64(0), stream
+                    rows, child, parents[child], prior.kinds, wanted[child], no_copies, stream
                 )
                 cache.keys[place] = key
                 for kind in range(kinds):

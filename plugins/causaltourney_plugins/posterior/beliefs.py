@@ -34,7 +34,8 @@ class Belief:
     @property
     def deviation(self) -> Floats:
         """The posterior standard deviations."""
-        return np.sqrt(((self.draws - self.mean) ** 2).mean(axis=0))
+        deviation: Floats = np.sqrt(((self.draws - self.mean) ** 2).mean(axis=0))
+        return deviation
 
 
 def beliefs(problem: Problem, effort: float, noisy: Bools) -> Iterator[Belief]:

@@ -67,7 +67,7 @@ class Cases:
     @cached_property
     def complete(self) -> "Cases":
         """The records that lack no value but those of hidden causes."""
-        return self.take(~self.unknown[~self.space.hidden].any(axis=0))
+        return self.take(~self.unknown[~self.space.hidden].max(axis=0))
 
     def without(self, sinks: Bools) -> "Cases":
         """As if some variables that have no children had not been recorded."""

@@ -66,7 +66,7 @@ class Chain:
         }
 
     def worlds(self, draws: int) -> list[World]:
-        """The goal's ancestors in so many worlds. The chain starts anew every few, to find modes."""
+        """The goal's ancestors in so many worlds. It starts anew every few, to find other modes."""
         space, worlds = self.space, []
         moves = min(_MOVES_AN_EDGE * int(space.open.sum()), _MOST_MOVES)
         # A parent of many states would hardly get in once several small ones stood in for it.

@@ -51,8 +51,8 @@ def knowledge_gradient(
 
     Trying it moves the gap between the leader and each rival, as far as that gap covaries with the
     action's value; a gain comes if the gap changes sign. The ``mean`` values are utilities from 0
-    to 1, less ``costs``, and ``deviations`` (draws, actions) are those of draws from them. ``doubt``
-    is a further variance of each value, independent of the others.
+    to 1, less ``costs``, and ``deviations`` (draws, actions) are those of draws from them.
+    ``doubt`` is a further variance of each value, independent of the others.
     """
     variance = (deviations**2).mean(axis=0) + doubt
     # Rounding errors, which differ with the unit, must not break ties.

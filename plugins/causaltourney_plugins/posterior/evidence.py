@@ -6,7 +6,7 @@ import math
 import numpy as np
 from scipy.special import rel_entr
 
-from causaltourney.arrays import Bools, Floats
+from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.model.elimination import evaluate
 from causaltourney.model.inference import product
 from causaltourney.model.sampling import confusion
@@ -25,7 +25,7 @@ _FEWEST_CASES = 20
 _AT_ONCE = 256
 
 
-def _cells(rows: Rows, child: int, parents: Bools) -> tuple[np.ndarray, int]:
+def _cells(rows: Rows, child: int, parents: Bools) -> tuple[Ints, int]:
     """Each row's cell in a family's flat table, and the number of cells."""
     family = [*parents.nonzero()[0], child]
     shape = rows.sizes[family].tolist()
@@ -38,7 +38,7 @@ def noise_ceiling(cases: Cases, parents: Bools) -> float:
     With noise, every state is recorded now and then, whatever the records of the parents.
     """
     losses, rows = np.zeros(len(_LEVELS)), cases.complete.rows()
-    for child in np.flatnonzero(cases.space.tabled(parents) & (rows.sizes > 1)):
+    for child in np.flatnonzero(cases.space.tabled(parents) & (rows.sizes > 1)).tolist():
         cells, count = _cells(rows, child, parents[child])
         counts = np.bincount(cells, rows.weights[child], count).reshape(-1, rows.sizes[child])
         counts = counts[counts.sum(axis=1) >= _FEWEST_CASES]

@@ -7,17 +7,17 @@ averaged tables give the averaged value.
 
 import itertools
 import math
-from dataclasses import dataclass
+from collections import Counter
 
 import numpy as np
 
-from causaltourney import Network, Table
-from causaltourney.arrays import Bools, Floats, Seeds
+from causaltourney import Network, Node, Table
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.learning.subsets import subset_members
 from causaltourney.model.graphs import reachable
 
 from ._families import Rows, fit_family
-from .networks import Fit, Sample, fit, node_of, stacked
+from .networks import Fit, Sample, fit, node_of, stacked, stream_of
 from .priors import KINDS, STYLES, crowd_prior
 from .space import Space
 
@@ -25,7 +25,7 @@ _MOST_SETS = 300
 _MOST_CELLS = 2**10
 _MOST_REVERSIBLE = 3
 _MOST_VARIABLES = 16
-_NEGLIGIBLE = 1e-5
+_NEGLIGIBLE = 1e-9
 
 
 def orders(space: Space) -> list[Bools]:
@@ -52,86 +52,77 @@ def orders(space: Space) -> list[Bools]:
     return [one for one in found if (one.sum(axis=1) >= space.least).all()]
 
 
-@dataclass(frozen=True, eq=False)
 class _Choices:
-    """One variable's choices of parents (sets, variables), and what the rows say of them."""
+    """One variable's choices, each a set of parents and a kind of mechanism, fitted to the rows."""
 
-    sets: Bools
-    scores: Floats
-    """Log marginal likelihoods (sets, kinds)."""
-    means: Floats
-    """Posterior mean tables (sets, kinds, *possible parents, states)."""
-
-    @classmethod
-    def of(cls, space: Space, rows: Rows, child: int, stream: Seeds) -> "_Choices":
-        free = space.open[child]
+    def __init__(self, space: Space, rows: Rows, child: int, stream: Seeds) -> None:
+        self.space, self.rows, self.child, self.stream = space, rows, child, stream
+        free, wanted = space.open[child], space.chances[child, 0] > 0
         sets = np.tile(space.required[child], (2 ** free.sum(), 1))
         sets[:, free] = subset_members(int(free.sum()))
-        sets, wanted = sets[sets.sum(axis=1) >= space.least[child]], space.chances[child, 0] > 0
-        fitted = [fit_family(rows, child, parents, KINDS, wanted, 1, stream) for parents in sets]
-        fits = [Fit(parents, one[1]) for parents, one in zip(sets, fitted, strict=True)]
-        means = stacked(space, child, space.possible[child], fits)
-        scores = np.array([one[0] for one in fitted])[:, wanted]
-        return cls(sets, scores, np.where(np.isfinite(scores.ravel()), means.T, 0).T)
+        self.sets, self.kinds = sets[sets.sum(axis=1) >= space.least[child]], wanted.nonzero()[0]
+        fitted = [fit_family(rows, child, own, KINDS, wanted, 1, stream) for own in self.sets]
+        self.scores = np.array([scores for scores, _, _ in fitted])[:, wanted]
+        fits = [Fit(own, tables) for own, (_, tables, _) in zip(self.sets, fitted, strict=True)]
+        self.means = stacked(space, child, space.possible[child], fits)
+        self.means[np.isinf(self.scores.ravel())] = 0
 
-    def weights(self, space: Space, child: int, allowed: Bools) -> Floats:
-        """Prior times likelihood (styles, sets, kinds) in one order, up to the same factor."""
-        odds = np.where(space.open[child], space.odds[child] - np.log(space.directions[child]), 0)
-        free, kinds = space.open[child], space.chances[child, 0] > 0
-        crowds = crowd_prior(odds[free & allowed], self.sets @ (free * 1))[:, kinds]
-        prior = np.exp(crowds + (self.sets @ odds)[:, None])
-        prior[(self.sets > allowed).any(axis=1)] = 0
-        prior = space.chances[child][:, None, kinds] * prior / prior.sum(axis=0)
-        with np.errstate(divide="ignore"):
-            logs: Floats = np.log(prior) + self.scores
-        return logs
+    def weigh(self, allowed: Bools) -> tuple[Floats, Floats]:
+        """In one order: the log evidence (styles), and the posterior (styles, choices)."""
+        space, child = self.space, self.child
+        free = space.open[child] & allowed
+        odds = (space.odds[child] - np.log(space.directions[child]))[free]
+        held = self.sets[:, free]
+        prior = np.exp(crowd_prior(odds, held.sum(axis=1))[:, self.kinds] + (held @ odds)[:, None])
+        fits = (self.sets <= allowed).all(axis=1)[:, None]
+        prior, top = prior * fits, np.where(fits, self.scores, -np.inf).max()
+        weights = prior / prior.sum(axis=0) * np.exp(np.minimum(self.scores - top, 0))
+        weights = (space.chances[child][:, None, self.kinds] * weights).reshape(len(STYLES), -1)
+        totals = weights.sum(axis=1)
+        return top + np.log(totals), weights / totals[:, None]
+
+    def node(self, allowed: Bools, posterior: Floats, styles: Ints, lots: Floats) -> Node:
+        """The mean mechanism in each style, then one drawn in each of ``styles``, by its lot."""
+        possible, fits = self.space.possible[self.child], []
+        tables = np.tensordot(posterior, self.means, 1)
+        picks = (posterior.cumsum(axis=1)[styles, :-1] < lots[:, None]).sum(axis=1)
+        for pick, count in sorted(Counter(picks.tolist()).items()):
+            parents, kind = self.sets[pick // len(self.kinds)], self.kinds[pick % len(self.kinds)]
+            drawn = fit(self.rows, self.child, parents, kind, count, self.stream)
+            fits.append(Fit(parents, drawn.tables[1:]))
+        if fits:
+            in_turn = stacked(self.space, self.child, possible, fits)[picks.argsort().argsort()]
+            tables = np.concatenate([tables, in_turn])
+        cut = [slice(None) if kept else 0 for kept in allowed[possible]]
+        return node_of(self.space, self.child, allowed, Table(tables[:, *cut]))
+
+    def likeliest(self, posterior: Floats) -> Bools:
+        """The parents of the choice that has most of a ``posterior`` (choices)."""
+        parents: Bools = self.sets[posterior.argmax() // len(self.kinds)]
+        return parents
 
 
 def exact_posterior(
     space: Space, rows: Rows, allowed: list[Bools], draws: int, rng: np.random.Generator
 ) -> tuple[list[Sample], Bools]:
-    """A sample for each of the ``orders`` that matters, and the likeliest parents in the best."""
-    stream = rng.integers(2**63, size=1).astype(np.uint64)
-    choices = [_Choices.of(space, rows, child, stream) for child in range(len(space.sizes))]
-    evidence, shares = np.empty((len(allowed), len(STYLES))), []
+    """A sample for each of the ``orders`` that matters, and the likeliest graph."""
+    stream = stream_of(rng)
+    choices = [_Choices(space, rows, child, stream) for child in range(len(space.sizes))]
+    evidence, weighed = np.empty((len(allowed), len(STYLES))), []
     for order, edges in enumerate(allowed):
-        evidence[order] = np.log(STYLES * space.directions[edges].prod())
-        shares.append([])
-        for child, own in enumerate(choices):
-            logs = own.weights(space, child, edges[child]).reshape(len(STYLES), -1)
-            weights = np.exp(logs - (top := logs.max()))
-            evidence[order] += top + np.log(totals := weights.sum(axis=1))
-            shares[-1].append(weights / totals[:, None])
-    posterior = np.exp(evidence - evidence.max())
-    posterior /= posterior.sum()
-    drawn = rng.multinomial(draws, posterior.ravel()).reshape(posterior.shape)
-    samples = []
-    for order in np.flatnonzero((posterior.sum(axis=1) > _NEGLIGIBLE) | drawn.any(axis=1)):
-        styles, nodes = np.repeat(np.arange(len(STYLES)), drawn[order]), []
-        for child, (own, share) in enumerate(zip(choices, shares[order], strict=True)):
-            tables = (share @ own.means.reshape(len(own.means), -1)).reshape(
-                -1, *own.means.shape[1:]
-            )
-            if len(styles):
-                picks = (share.cumsum(axis=1)[styles, :-1] < rng.random((len(styles), 1))).sum(
-                    axis=1
-                )
-                kinds, fits = np.flatnonzero(space.chances[child, 0]), []
-                for pick, count in zip(*np.unique(picks, return_counts=True), strict=True):
-                    parents, kind = own.sets[pick // len(kinds)], kinds[pick % len(kinds)]
-                    fits.append(
-                        Fit(parents, fit(rows, child, parents, kind, count, stream).tables[1:])
-                    )
-                drawn_tables = stacked(space, child, space.possible[child], fits)
-                tables = np.concatenate([tables, drawn_tables[picks.argsort().argsort()]])
-            parents = allowed[order][child]
-            cut = [slice(None) if kept else 0 for kept in parents[space.possible[child]]]
-            nodes.append(node_of(space, child, parents, Table(tables[:, *cut])))
-        weights = np.concatenate([posterior[order], np.zeros(len(styles))])
-        samples.append(Sample(Network(nodes, check=False), weights))
-    order, style = np.unravel_index(posterior.argmax(), posterior.shape)
-    best = [
-        own.sets[share[style].argmax() // own.scores.shape[1]]
-        for own, share in zip(choices, shares[order], strict=True)
-    ]
-    return samples, np.array(best)
+        logs, posteriors = zip(*(own.weigh(edges[own.child]) for own in choices), strict=True)
+        evidence[order] = np.log(STYLES * space.directions[edges].prod()) + sum(logs)
+        weighed.append(list(zip(choices, edges, posteriors, strict=True)))
+    chances = np.exp(evidence - evidence.max())
+    chances /= chances.sum()
+    drawn, samples = rng.multinomial(draws, chances.ravel()).reshape(chances.shape), []
+    for families, weights, counts in zip(weighed, chances, drawn, strict=True):
+        styles = np.repeat(np.arange(len(STYLES)), counts)
+        if len(styles) or weights.sum() > _NEGLIGIBLE:
+            nodes = [
+                own.node(parents, posterior, styles, rng.random(len(styles)))
+                for own, parents, posterior in families
+            ]
+            samples.append(Sample(Network(nodes, check=False), np.append(weights, 0.0 * styles)))
+    best, style = divmod(int(chances.argmax()), len(STYLES))
+    return samples, np.array([own.likeliest(shares[style]) for own, _, shares in weighed[best]])

@@ -39,7 +39,7 @@ class LatentChain(Chain):
         self.cases, self.noise, self._steps = cases, noise, 0
         self.completion = Completion(cases.guess, np.arange(len(cases.counts)), cases.counts)
         self._room = room_for(cases, noise > 0)
-        self._moves = min(np.count_nonzero(proposals), _MOST_MOVES)
+        self._moves = min(int(np.count_nonzero(proposals)), _MOST_MOVES)
 
     def without(self, sinks: Bools) -> "LatentChain":
         """A chain that goes on from here, as if some variables without children were not there."""

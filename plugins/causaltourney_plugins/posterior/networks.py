@@ -1,12 +1,13 @@
 """From fitted families to the framework's networks, which hold many worlds each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from causaltourney import Network, Node, NoisyOr, Table
-from causaltourney.arrays import Bools, Floats, Seeds
+from causaltourney.arrays import Bools, Floats, Ints, Seeds
+from causaltourney.kernels.graphs import density, sinks_first
 
 from ._families import Rows, fit_family
 from .priors import FORMS, KINDS, NOISY_OR
@@ -52,6 +53,11 @@ class Sample(NamedTuple):
     weights: Floats
 
 
+def stream_of(rng: np.random.Generator) -> Seeds:
+    """A stream of random numbers for compiled loops."""
+    return rng.integers(2**63, size=1).astype(np.uint64)
+
+
 def fit(rows: Rows, child: int, parents: Bools, kind: int, draws: int, stream: Seeds) -> Fit:
     """One kind of mechanism's posterior mean, followed by some ``draws``."""
     _, tables, strengths = fit_family(rows, child, parents, KINDS, _ONLY[kind], 1 + draws, stream)
@@ -89,13 +95,13 @@ def network_of(space: Space, worlds: Sequence[World]) -> Network:
         size = space.sizes[child]
         idle = Fit(np.zeros(len(space.sizes), bool), np.full((copies, 1, size), 1 / size))
         fits = [world.get(child, idle) for world in worlds]
-        parents = np.array([one.parents for one in fits]).any(axis=0)
+        parents: Bools = np.max([one.parents for one in fits], axis=0)
         if any(one.wide for one in fits):
             strengths = np.zeros((len(fits), copies, len(parents) + 1))
             for own, one in zip(strengths, fits, strict=True):
                 own[:, np.append(one.parents, True)] = one.strengths
-            strengths = strengths.reshape(len(fits) * copies, -1)
-            wide = NoisyOr(strengths[:, :-1][:, parents], strengths[:, -1])
+            flat = strengths.reshape(len(fits) * copies, -1)
+            wide = NoisyOr(flat[:, :-1][:, parents], flat[:, -1])
             nodes.append(node_of(space, child, parents, wide))
         else:
             tables = stacked(space, child, parents, fits)
@@ -103,36 +109,34 @@ def network_of(space: Space, worlds: Sequence[World]) -> Network:
     return Network(nodes, check=False)
 
 
-def samples_of(space: Space, worlds: Sequence[World]) -> Iterator[Sample]:
-    """Equally likely worlds, each a mean and a draw, in as few networks as keep inference cheap."""
-    from causaltourney.kernels.graphs import density, sinks_first
+class _Group:
+    """Worlds that share a network, with all their ``edges`` (parent, child) among ``used``."""
 
+    def __init__(self, world: World, used: list[int]) -> None:
+        self.worlds, self.edges = [world], np.zeros((len(used),) * 2, bool)
+        self.wide = np.array([child in world and world[child].wide for child in used])
+        for at, child in enumerate(used):
+            if child in world:
+                self.edges[:, at] = world[child].parents[used]
+
+    def takes(self, other: "_Group", sizes: Ints) -> bool:
+        """Take in another group, unless inference would then be dear or meet a cycle."""
+        edges = self.edges | other.edges
+        if (self.wide != other.wide).any() or len(sinks_first(edges)) < len(edges):
+            return False
+        grows = (edges > self.edges).any()
+        if grows and density(edges & ~self.wide, sizes, _SHARED_DENSITY) > _SHARED_DENSITY:
+            return False
+        self.worlds, self.edges = self.worlds + other.worlds, edges
+        return True
+
+
+def samples_of(space: Space, worlds: Sequence[World]) -> list[Sample]:
+    """Equally likely worlds, in as few networks as keep inference cheap."""
     used = sorted(set().union(*worlds))
-    sizes, groups = space.sizes[used], []
-    for world in worlds:
-        graph = np.zeros((len(space.sizes),) * 2, bool)
-        for child, one in world.items():
-            graph[:, child] = one.parents & (not one.wide)
-        edges = graph[used].take(used, axis=1)
-        wide = [child for child in used if child in world and world[child].wide]
-        # A wide noisy-OR's edges cost little, but they can still close a cycle.
-        for child in wide:
-            graph[:, child] = world[child].parents
-        every = graph[used].take(used, axis=1) if wide else edges
-        for shared, all_shared, their_wide, members in groups[::-1][:3]:
-            if (
-                wide == their_wide
-                and len(sinks_first(all_shared | every)) == len(used)
-                and (
-                    (shared >= edges).all()
-                    or density(shared | edges, sizes, _SHARED_DENSITY) <= _SHARED_DENSITY
-                )
-            ):
-                shared |= edges
-                all_shared |= every
-                members.append(world)
-                break
-        else:
-            groups.append((edges, every.copy(), wide, [world]))
-    for *_, members in groups:
-        yield Sample(network_of(space, members), np.tile([1 / len(worlds), 0], len(members)))
+    groups: list[_Group] = []
+    for new in (_Group(world, used) for world in worlds):
+        if not any(group.takes(new, space.sizes[used]) for group in groups[:-4:-1]):
+            groups.append(new)
+    weights = [1 / len(worlds), 0]
+    return [Sample(network_of(space, g.worlds), np.tile(weights, len(g.worlds))) for g in groups]

@@ -14,7 +14,7 @@ MAX_FEATURES = 40
 
 _KINDS = np.array(
     [
-        # A form, its level, the chance that it is crowded and the gain; then its odds in each style.
+        # Form, level, CROWDED, CROWDING, then the odds in each style.
         [TABLE, 1.0, 0, 0, 1.5, 3, 20, 90, 10, 3],  # The level is each cell's pseudo-count.
         [TABLE, 0.25, 0, 0, 0.5, 1, 5, 4, 30, 1],
         [TABLE, 0.03, 0, 0, 1, 1, 10, 1, 20, 0.3],
@@ -58,10 +58,10 @@ def kind_chances(sizes: Ints, possible: Bools) -> Floats:
 
     ``possible`` (child, parent) marks the edges that may be there.
     """
-    graded = (sizes > 2) | (possible & (sizes > 2)).any(axis=1)
+    graded = (sizes > 2) | (possible @ (sizes > 2))
     fits = ((sizes == 2)[:, None] | (FORMS != NOISY_OR)) & (graded[:, None] | (FORMS != ORDINAL))
     odds = np.where(
-        possible.any(axis=1)[:, None, None], _KINDS[:, 4:].T * fits[:, None], _ROOT_ODDS
+        possible.max(axis=1)[:, None, None], _KINDS[:, 4:].T * fits[:, None], _ROOT_ODDS
     )
     chances: Floats = np.ascontiguousarray(odds / odds.sum(axis=2, keepdims=True))
     return chances

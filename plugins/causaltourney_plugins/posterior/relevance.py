@@ -46,7 +46,7 @@ def relevant(
 
 def proposals(open_edges: Bools, goal: Bools, sizes: Ints, columns: Array, counts: Ints) -> Floats:
     """How often to propose each edge (child, parent): the more, the more its ends go together."""
-    rates = open_edges * 1.0
+    rates = open_edges.astype(float)
     if len(sizes) <= _FEW:
         return rates
     for child in np.flatnonzero(open_edges.any(axis=1)):

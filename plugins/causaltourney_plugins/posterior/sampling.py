@@ -8,7 +8,7 @@ from .cases import Cases
 from .chain import Chain
 from .exact import exact_posterior, orders
 from .latent import LatentChain, room_for
-from .networks import Sample, World, samples_of
+from .networks import Sample, World, samples_of, stream_of
 from .noise import noisy_chain, noisy_worlds
 
 DRAWS = 24
@@ -24,10 +24,10 @@ def sample_posterior(
 ) -> tuple[list[Sample], float]:
     """Worlds from the posterior, and the mean level of noise, which is zero unless ``noisy``."""
     space, draws = cases.space, max(round(DRAWS * effort), _FEWEST_DRAWS)
-    stream = rng.integers(2**63, size=1).astype(np.uint64)
+    stream = stream_of(rng)
     if cases.unknown.any() and room_for(cases, noisy=False):
         chain = LatentChain(cases, proposals, stream)
-        samples = list(samples_of(space, _latent_worlds(chain, draws, rng)))
+        samples = samples_of(space, _latent_worlds(chain, draws, rng))
     else:
         # If there is no room to draw them, hidden causes never leave their first state.
         cases = cases.complete
@@ -36,11 +36,11 @@ def sample_posterior(
             samples, chain.parents = exact_posterior(space, cases.rows(), allowed, draws, rng)
         else:
             plain = Chain(space, cases.rows(), proposals, stream)
-            samples, chain.parents = list(samples_of(space, plain.worlds(draws))), plain.parents
+            samples, chain.parents = samples_of(space, plain.worlds(draws)), plain.parents
     noisy = noisy and cases.counts.sum() >= _FEWEST_CASES and not space.hidden.any()
     if noisy and (rival := noisy_chain(chain)):
         worlds, noise = noisy_worlds(rival, draws)
-        return list(samples_of(space, worlds)), noise
+        return samples_of(space, worlds), noise
     return samples, 0.0
 
 

@@ -56,7 +56,7 @@ class Space:
     ) -> "Space":
         """The space of the variables at the positions ``kept``.
 
-        Of the open edges, only those remain that lead to the goal or lie within the ``core`` (kept).
+        Only those edges stay open that lead to the goal or lie within the ``core`` (kept).
         Required edges that would overfill a table become merely likely.
         """
         pairs, visible = np.ix_(kept, kept), len(kept)
@@ -90,7 +90,7 @@ class Space:
     @cached_property
     def required(self) -> Bools:
         """The edges that must be there."""
-        return self.odds == np.inf
+        return np.isposinf(self.odds)
 
     @cached_property
     def open(self) -> Bools:
@@ -104,7 +104,8 @@ class Space:
     @cached_property
     def sinks(self) -> Bools:
         """Which variables can have no child."""
-        return ~self.possible.any(axis=0)
+        sinks: Bools = ~self.possible.max(axis=0)
+        return sinks
 
     @cached_property
     def hidden(self) -> Bools:
