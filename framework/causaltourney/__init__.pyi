@@ -69,7 +69,7 @@ from .problems.knowledge import Knowledge as Knowledge
 from .problems.moments import Scatter as Scatter
 from .problems.problem import BudgetExceeded as BudgetExceeded
 from .problems.problem import Problem as Problem
-from .reports.advice import advice_report as advice_report
+from .reports.advice.report import advice_report as advice_report
 from .reports.export import export as export
 from .reports.exported import read_export as read_export
 from .reports.figures.export import write_figures as write_figures

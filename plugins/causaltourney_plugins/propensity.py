@@ -24,13 +24,15 @@ def inverse_propensity(problem: Problem) -> Decision:
 )
 def doubly_robust(
     problem: Problem,
-    folds: Annotated[int, Parameter("The parts of the rows, for cross-fitting.", 2, 20)] = 3,
+    folds: Annotated[
+        int, Parameter("The parts of the rows for cross-fitting; 1 for none.", 1, 20)
+    ] = 1,
 ) -> Decision:
     """Predict the outcome under each action, and correct that among rows of like propensity.
 
     It adjusts for the same variables as ``inverse-propensity``, and is right in the long run if
-    either its model of the outcome or its model of the lever is. A row's predictions come from
-    models that were fitted on the other folds.
+    either its model of the outcome or its model of the lever is. With folds, a row's
+    predictions come from models that were fitted on the other folds. ``advise`` asks this strategy.
     """
     values, errors = doubly_robust_values(problem, folds)
     return Decision(values, values, errors)

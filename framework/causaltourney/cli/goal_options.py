@@ -11,7 +11,7 @@ _OPTIONS = {
     "target": Option(
         "--target",
         metavar="EVENT",
-        help="For a file: raise the chance of VAR=STATE, VAR!=STATE or VAR>N. Repeats on one "
+        help="Raise the chance of VAR=STATE, VAR!=STATE or VAR>N. Repeats on one "
         "variable are a union, and on several a conjunction.",
     ),
     "maximize": Option(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from causaltourney.contracts.parameters import name_of
 
@@ -45,6 +45,17 @@ class Command:
     line: str
 
 
+class Picture(Protocol):
+    """A figure that is drawn only if a page shows it."""
+
+    @property
+    def caption(self) -> str:
+        """What it shows, in a sentence."""
+
+    def rendered(self, *formats: str) -> list[bytes]:
+        """The figure as ``svg``, ``png`` or ``pdf``."""
+
+
 Section = TextTable | Command | str
 
 
@@ -53,13 +64,14 @@ class Report:
     """One result for three kinds of reader. All text is plain; each format escapes it.
 
     ``sections`` are for people, ``data`` is unrounded JSON, and ``records`` are unrounded flat
-    rows for a spreadsheet.
+    rows for a spreadsheet. A whole web page also shows the ``pictures``.
     """
 
     title: str
     sections: Sequence[Section]
     data: Mapping[str, Any]
     records: Sequence[Mapping[str, Any]]
+    pictures: Sequence[Picture] = ()
 
 
 @dataclass(frozen=True)

@@ -180,12 +180,14 @@ class Data:
         """Numbers and state indices with axes (samples, variables), in order; NaN where missing."""
         return read_only(self._in_order(self.names))
 
-    def measurements(self, *variables: str) -> Patterns:
-        """Like ``sequence``, for any variables, as floats with NaN for a missing value."""
+    def measurements(self, *variables: str, ordered: bool = True) -> Patterns:
+        """Like ``sequence``, or ``patterns`` if not ``ordered``, for any variables, as floats with
+        NaN for a missing value."""
         if self._meter:
             self._meter.note_rows(self._own_trials)
         axes = tuple(map(self.axis, variables))
-        return Patterns.join([self._floats(r.sequence(), axes) for r in self.as_batch()._records])
+        parts = (r.sequence() if ordered else r.patterns() for r in self.as_batch()._records)
+        return Patterns.join([self._floats(part, axes) for part in parts])
 
     def column(self, variable: str) -> Floats:
         """One variable's ``values``, with axes (samples)."""

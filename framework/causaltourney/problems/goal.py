@@ -200,6 +200,11 @@ class Goal:
         )
 
     @property
+    def texts(self) -> list[str]:
+        """The events and amounts as they were stated."""
+        return list(next(iter(self.stated().values())))
+
+    @property
     def arguments(self) -> list[str]:
         """The command-line words that state this goal."""
         words = []

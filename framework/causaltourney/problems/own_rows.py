@@ -1,16 +1,18 @@
 """The user's own table as the data and the knowledge of a problem."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from causaltourney.arrays import Array
 from causaltourney.errors import InputError, unknown
-from causaltourney.formats.tables import Column, read_table
+from causaltourney.formats.tables import Column, DataTable, read_table
+from causaltourney.model.events import AND
 from causaltourney.model.variables import BINARY, MAX_STATES, NUMERIC, Variable
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import GoalNames, Knowledge
 from causaltourney.problems.levers import usual_doses
 
@@ -37,16 +39,7 @@ class OwnRows:
 
     def spelled(self, text: str) -> str:
         """A name or an event as the variables spell it, if it is another spelling."""
-        name, relation, value = _RELATION.match(text).groups("")  # type: ignore[union-attr]
-        try:
-            column = self._table[name.strip()]
-            if relation not in ("=", "!=") or column.name in self.data.numeric:
-                return column.name + relation + value
-            label = column.labels[column.state(value.strip())]
-        except InputError:
-            return text
-        states = self.data.variables[self.data.axis(column.name)].states
-        return f"{column.name}{relation}{label if label in states else _TRUTHS[label.casefold()]}"
+        return spelled(text, self._table, {v.name: v for v in self.data.variables})
 
     def doses(self, name: str) -> list[float]:
         """A numeric column's mean, less and plus two standard deviations."""
@@ -64,6 +57,32 @@ class OwnRows:
         else:
             variable, states = Variable(column.name, column.labels), column.codes
         return variable, np.where(missing, np.nan, states) if missing.any() else states
+
+
+def spelled(text: str, table: DataTable, variables: Mapping[str, Variable]) -> str:
+    """A name or an event as a table's variables spell it, if it is another spelling."""
+    name, relation, value = _RELATION.match(text).groups("")  # type: ignore[union-attr]
+    try:
+        column = table[name.strip()]
+        states = variables[column.name].states if column.name in variables else column.labels
+        if relation not in ("=", "!=") or not states:
+            return column.name + relation + value
+        label = column.labels[column.state(value.strip())]
+    except InputError:
+        return text
+    return f"{column.name}{relation}{label if label in states else _TRUTHS[label.casefold()]}"
+
+
+def goal_columns(table: DataTable, goal: Goal) -> list[str]:
+    """The columns that a goal's events and amounts name."""
+    names = []
+    for text in goal.texts:
+        first, *others = [text] if text in table else map(column_named, text.split(AND))
+        if first not in table:  # The name may itself hold a sign.
+            first = max((n for n in table.names if text.startswith(n)), key=len, default=first)
+            first = first if text[len(first) :].lstrip()[:1] in "=!<>" else column_named(text)
+        names += [first, *(name for name in others if name in table)]
+    return list(dict.fromkeys(table[name].name for name in names))
 
 
 def column_named(text: str) -> str:

@@ -29,7 +29,8 @@ def terminal_text(report: Report) -> str:
             ):
                 console.print()
             if isinstance(section, TextTable):
-                console.print(Text(printable(section.title), style="bold"))
+                if section.title:
+                    console.print(Text(printable(section.title), style="bold"))
                 console.print(_table(section, console.width), crop=False)
             elif isinstance(section, Command):
                 console.print(Text(printable(section.caption)))

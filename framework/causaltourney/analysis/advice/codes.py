@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney.arrays import Array, Floats
+from causaltourney.arrays import Array, Floats, Ints
 from causaltourney.formats.tables import Column
 from causaltourney.formats.tables.spelling import fold
 from causaltourney.learning.doubly_robust.covariates import is_whole
@@ -29,20 +29,24 @@ def is_identifier(column: Column) -> bool:
         return False
     steps = np.diff(column.numbers)
     counting = known >= 8 and np.mean(steps == 1) >= 0.75
-    return bool(
-        counting or _ID_NAME.fullmatch(fold(column.name)) or column.name.endswith(("ID", "Id"))
-    )
+    return bool(counting or is_named_like_an_identifier(column.name))
 
 
-def holds_codes(column: Column, outcome: Array, levers: Sequence[Array], weights: Floats) -> bool:
-    """Whether whole numbers bear on the outcome or on a lever one by one, and not as a scale."""
+def is_named_like_an_identifier(name: str) -> bool:
+    """Whether a column's title is such as ``id`` or ``patient_no``."""
+    return bool(_ID_NAME.fullmatch(fold(name)) or name.endswith(("ID", "Id")))
+
+
+def holds_codes(column: Column, rows: Ints, classes: Sequence[Array], counts: Floats) -> bool:
+    """Whether, in some rows, whole numbers bear one by one, and not as a scale, on the outcome or
+    on a lever. ``classes`` has a column for the first, and then for each of those."""
     if not is_whole(column.cells if column.values is None else column.values):
         return False
-    values = column.cells if column.coded else np.unique(column.cells, return_inverse=True)[1]
-    repeated = (np.bincount(values + 1, weights)[values + 1] > 1) & ~column.missing
-    values, weights = values[repeated], weights[repeated]
-    on_outcome = roughness(values, outcome[repeated], weights)
-    on_lever = max((roughness(values, lever[repeated], weights) for lever in levers), default=0)
+    values = column.codes[rows]
+    repeated = (np.bincount(values + 1, counts)[values + 1] > 1) & (values >= 0)
+    values, rows, counts = values[repeated], rows[repeated], counts[repeated]
+    on_outcome, *on_levers = (roughness(values, part[rows], counts) for part in classes)
+    on_lever = max(on_levers)
     # A confounder bears on both, so two weak signs add up.
     return max(on_outcome, on_lever, (on_outcome + on_lever) / math.sqrt(2)) > _ROUGH
 

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from causaltourney.analysis.advice.intervals import interval, leads, margin
+from causaltourney.analysis.advice.intervals import interval, leads, margin, rounding
 from causaltourney.analysis.advice.readings import Evidence
 from causaltourney.analysis.advice.routes import Method
+from causaltourney.analysis.advice.study import Study
 from causaltourney.arrays import Bools, Floats
 
 _DRAWS = 4_000
@@ -22,6 +23,7 @@ class Reason(StrEnum):
     DEPENDS_ON_ROLE = "depends on a role"
     UNIDENTIFIABLE = "unidentifiable"
     CONTRADICTED = "contradicted"
+    WEAK_INSTRUMENT = "weak instrument"
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,12 @@ def favouring_experiments(evidence: Evidence, usual_high: float) -> Evidence:
     """The evidence by which actions are compared.
 
     If the best estimate comes from an experiment, and clearly beats ``usual_high``, the most that
-    the target's rate may be without any action, it is not held back by what an untried rival might
+    the goal's value may be without any action, it is not held back by what an untried rival might
     do in rows unlike any in which it was seen.
     """
     estimates = evidence.estimates
     methods = np.array([route.method for route, _ in evidence.actions])[evidence.action]
-    best = evidence.plain[estimates.value[evidence.plain].argmax()]
+    best = evidence.plain[evidence.ranking[0]]
     if methods[best] != Method.EXPERIMENT or interval(estimates)[0][best] <= usual_high:
         return evidence
     untried = np.isin(methods, [Method.ADJUSTMENT, Method.FORMULA])
@@ -54,15 +56,17 @@ def conclude(evidence: Evidence) -> Conclusion:
     """Recommend the action that beats every other at the 5% level under every reading."""
     estimates = evidence.estimates
     methods = np.array([route.method for route, _ in evidence.actions])
-    wins = leads(estimates) > estimates.below[:, None] + estimates.above
+    wins = leads(estimates) > 0
     beats = _always(evidence, wins)
-    ranking = np.argsort(-estimates.value[evidence.plain], kind="stable")
-    contenders = [int(one) for one in ranking if not beats[:, one].any()]
+    ranking = evidence.ranking
+    if any(fit.instrument and fit.instrument.weak for fit in evidence.fits.values()):
+        return Conclusion(ranking, Reason.WEAK_INSTRUMENT)
+    contenders = [one for one in ranking if not beats[:, one].any()]
     if beats[contenders[0]].sum() == len(beats) - 1:
         return Conclusion(contenders[:1])
     if len(contenders) == 1:
         contenders += [
-            int(one) for one in ranking if one != contenders[0] and not beats[contenders[0], one]
+            one for one in ranking if one != contenders[0] and not beats[contenders[0], one]
         ]
     if evidence.contradictions:
         return Conclusion(contenders, Reason.CONTRADICTED)
@@ -71,8 +75,10 @@ def conclude(evidence: Evidence) -> Conclusion:
     moves, large = _moves(evidence, contenders)
     if moves and (large or _sometimes(evidence, wins)):
         return Conclusion(contenders, Reason.DEPENDS_ON_ROLE, _decisive_columns(moves))
-    unseen = (estimates.below + estimates.above)[evidence.plain][contenders].max()
-    clear = _always(evidence, leads(estimates) > 0).sum(axis=1).max() == len(beats) - 1
+    unseen = estimates.unsupported[evidence.plain][contenders].max()
+    clear = (
+        _always(evidence, leads(estimates, unseen=False) > 0).sum(axis=1).max() == len(beats) - 1
+    )
     return Conclusion(
         contenders, Reason.THIN_OVERLAP if unseen > (0.05 if clear else 0.25) else Reason.TOO_CLOSE
     )
@@ -88,46 +94,49 @@ def chances_of_being_best(evidence: Evidence, seed: int) -> Floats:
         if route not in picks:
             picks[route] = rng.integers(len(own), size=_DRAWS)
         values[:, index] = draws[np.arange(_DRAWS), own[picks[route]]]
-    top = values >= values.max(axis=1, keepdims=True) - 1e-6
+    top = values >= values.max(axis=1, keepdims=True) - 1e3 * rounding(evidence.estimates)
     return np.asarray((top / top.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
-def reversing_strength(evidence: Evidence, best: int) -> float | None:
-    """The E-value for the lead of an action over its nearest rival.
+def reversing_strength(study: Study, evidence: Evidence, best: int) -> float | None:
+    """The E-value (VanderWeele & Ding 2017) for the lead of an action over its nearest rival.
 
-    It is the least risk ratio that a hidden confounder needs with both the lever and the target.
-    None means that no confounder could do it, as both actions were tried by experiment.
+    It is the least risk ratio that a hidden confounder needs with both the lever and the outcome.
+    None means that no confounder could do it, as both actions were assigned.
     """
-    values, (own, _) = evidence.estimates.value[evidence.plain], evidence.actions[best]
-    safe = (Method.EXPERIMENT, Method.NO_EFFECT)
+    estimates, (own, _), goal = evidence.estimates, evidence.actions[best], study.outcome.goal
+    values, known = estimates.value[evidence.plain], estimates.unsupported[evidence.plain] < 1
+    rows = study.rows(None).take(~np.isnan(study.utilities))
+    spread = math.sqrt(np.cov(study.utilities[rows.numbers], aweights=rows.weights, ddof=0))
     ratios = []
     for index, (route, _) in enumerate(evidence.actions):
-        exposed = {one.lever for one in (own, route) if one.method not in safe}
-        if index != best and exposed:
-            # Estimates for two levers can each be biased, in opposite directions.
-            ratios.append((values[best] / max(values[index], 1e-6)) ** (1 / len(exposed)))
+        exposed = {r.lever for r in (own, route) if r.method in (Method.ADJUSTMENT, Method.FORMULA)}
+        if index == best or not exposed or not known[index]:
+            continue
+        lead, rival = values[[best, index]]
+        if goal.is_event and not goal.has_costs:  # Of the rarer outcome, whichever is the goal.
+            lead, rival = (lead, rival) if lead + rival <= 1 else (1 - rival, 1 - lead)
+            ratio = lead / max(rival, 1e-6)
+        else:  # Their conversion of a standardised difference.
+            ratio = math.exp(0.91 * min((lead - rival) / spread, 20))
+        # Estimates for two levers can each be biased, in opposite directions.
+        ratios.append(ratio ** (1 / len(exposed)))
     if not ratios:
         return None
     least = max(float(min(ratios)), 1.0)
     return least + math.sqrt(least * (least - 1))
 
 
-def _comparable(evidence: Evidence) -> Bools:
-    """The pairs of estimates that can hold together: two readings of one route cannot."""
-    routes = np.array([id(reading.route) for reading in evidence.readings])[evidence.reading]
-    return np.asarray((routes[:, None] != routes) | (evidence.reading[:, None] == evidence.reading))
-
-
 def _always(evidence: Evidence, wins: Bools) -> Bools:
     """Whether one action beats another under all readings, with axes (actions, actions)."""
     owners = np.eye(len(evidence.actions))[evidence.action]
-    return np.asarray(owners.T @ (_comparable(evidence) & ~wins) @ owners == 0)
+    return np.asarray(owners.T @ (evidence.comparable & ~wins) @ owners == 0)
 
 
 def _sometimes(evidence: Evidence, wins: Bools) -> bool:
     """Whether some action would be recommended under some choice of readings."""
     owners = np.eye(len(evidence.actions))[evidence.action]
-    beaten = (wins & _comparable(evidence)) @ owners > 0
+    beaten = (wins & evidence.comparable) @ owners > 0
     return bool((beaten.sum(axis=1) == len(evidence.actions) - 1).any())
 
 

@@ -11,7 +11,7 @@ from causaltourney.analysis.advice.formula import find_estimand
 from causaltourney.analysis.advice.readings import thinned
 from causaltourney.analysis.advice.routes import Contradiction, Method, Route
 from causaltourney.analysis.advice.study import Study
-from causaltourney.learning.doubly_robust.adjustment import Rows
+from causaltourney.learning.doubly_robust.rows import Rows
 from causaltourney.model.graphs import Parents, ancestors, descendants, topological_order
 from causaltourney.model.separation import d_separated, separator
 
@@ -50,7 +50,7 @@ def find_contradictions(
     if not premises:
         return ()
     most = int(np.clip(_WORK // (len(premises) * len(study.levers)), *_SAMPLE_SIZES))
-    rows = thinned(route.rows(study), most)
+    rows = thinned(study.independent(route.rows(study)), most)
     level = LEVEL / len(premises) / len(study.levers)
     rejected = [found for premise in premises if (found := _rejected(study, rows, premise, level))]
     if route.method is Method.FORMULA:
@@ -87,7 +87,7 @@ def _test(study: Study, rows: Rows, independence: _ImpliedIndependence) -> Depen
     if not len(rows.weights):
         return Dependence()
     first, second, *given = ((c.numbers if c.numeric else c.codes)[rows.numbers] for c in columns)
-    return dependence(first, second, given, rows.weights)
+    return dependence(first, second, given, rows.counts)
 
 
 class _Implications:

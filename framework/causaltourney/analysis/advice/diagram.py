@@ -10,19 +10,21 @@ from causaltourney.analysis.advice.contradictions import find_contradictions
 from causaltourney.analysis.advice.formula import Formula, find_estimand
 from causaltourney.analysis.advice.matching import check_typos, columns_of, spelling
 from causaltourney.analysis.advice.routes import Method, Route
-from causaltourney.analysis.advice.study import Study
+from causaltourney.analysis.advice.study import SEVERAL, Study
 from causaltourney.errors import InputError, at
 from causaltourney.formats.graphs import ARROW, MAX_BYTES, Graph, parse_graph
 from causaltourney.formats.networks import is_network_file
 from causaltourney.formats.tables.table import position
 from causaltourney.formats.text import read_text
 from causaltourney.learning.back_doors import minimal_set
+from causaltourney.model.actions import Action
 from causaltourney.model.graphs import Parents, ancestors, topological_order
 from causaltourney.model.network import Network
 from causaltourney.tournament.lookup import find_network
 
 GraphSource = str | os.PathLike[str] | Network | Parents
 """A file, a graph as text, a network, or a mapping from each node to its parents."""
+_SUBGROUP = "(the choice of the subgroup)"
 
 
 @dataclass(frozen=True)
@@ -50,27 +52,34 @@ class Diagram:
         with at(self.source):
             return replace(self, graph=_matched(self.graph, study))
 
-    def route(self, study: Study, lever: str, states: tuple[int, ...]) -> Route:
+    def route(self, study: Study, lever: str, actions: tuple[Action, ...]) -> Route:
         """The route that the graph gives, unless the rows contradict what it rests on."""
-        route = self._drawn_route(study, lever, states)
+        route = self._drawn_route(study, lever, actions)
         if route.method.gives_estimate and (
             found := find_contradictions(study, route, self.graph.parents, self.graph.latent)
         ):
-            return Route(lever, states, Method.CONTRADICTED, contradictions=found)
+            return Route(lever, actions, Method.CONTRADICTED, contradictions=found)
         return route
 
-    def _drawn_route(self, study: Study, lever: str, states: tuple[int, ...]) -> Route:
+    def _drawn_route(self, study: Study, lever: str, actions: tuple[Action, ...]) -> Route:
         """Adjust if some columns block every back door, and otherwise ask the do-calculus."""
         if lever not in ancestors(self.graph.parents, [study.target]):
-            return Route(lever, states, Method.NO_EFFECT)
+            return Route(lever, actions, Method.NO_EFFECT)
         blocking = minimal_set(self.graph.parents, lever, study.target, self.graph.latent)
         if blocking is not None:
-            return Route(lever, states, Method.ADJUSTMENT, tuple(blocking), study.unclassified)
+            return Route(lever, actions, Method.ADJUSTMENT, tuple(blocking), study.unclassified)
         estimand = find_estimand(self.graph.parents, self.graph.latent, lever, study.target)
         if estimand is None:
-            return Route(lever, states, Method.UNIDENTIFIABLE)
+            return Route(lever, actions, Method.UNIDENTIFIABLE)
+        design = study.design
+        designed = design.weights is not None or design.clusters is not None
+        if designed or not study.rows(None).targeted.all() or study.levers[lever].variable.numeric:
+            raise InputError(
+                f"no adjustment gives the effect of {lever} under this graph, and its formula "
+                "takes no doses, clusters, weights or --among on the lever"
+            )
         formula = Formula(study, estimand)
-        return Route(lever, states, Method.FORMULA, formula.columns, formula=formula)
+        return Route(lever, actions, Method.FORMULA, formula.columns, formula=formula)
 
 
 def read_diagram(source: GraphSource) -> Diagram:
@@ -93,13 +102,13 @@ def read_diagram(source: GraphSource) -> Diagram:
 
 def _matched(graph: Graph, study: Study) -> Graph:
     names, aside = study.table.names, study.set_aside
-    columns = columns_of(graph, names)
+    columns = columns_of(graph, [name for name in names if name != SEVERAL])
     unmatched = [node for node in graph.parents if node not in columns]
     meant = [*names, *(name for name, why in aside.items() if why != "ignored")]
     if graph.declared:
         meant = [name for name in meant if name not in columns.values()]
     check_typos(graph, [node for node in unmatched if position(node, aside) is None], meant)
-    for name in (study.target, *study.levers):
+    for name in (*study.outcome.columns, *study.levers):
         if name not in columns.values():
             cause = "has no node for" if position(name, graph.latent) is None else "makes latent"
             raise InputError(f"it {cause} the column {name}")
@@ -122,4 +131,16 @@ def _matched(graph: Graph, study: Study) -> Graph:
         parents[renamed[node]] = list(dict.fromkeys(joined))
     parents |= {name: [] for name in study.before}
     topological_order(parents)
-    return Graph(parents, graph.how_to_hide, frozenset(hidden.values()))
+    latent = set(hidden.values())
+    if study.target == SEVERAL:
+        parents[SEVERAL] = list(study.outcome.columns)
+    # To choose rows by a column makes its causes depend on one another, as a common cause would.
+    if chosen := ancestors(parents, [name for name in study.subgroup if name in parents]):
+        for lever in chosen & set(study.levers):
+            raise InputError(f"by it, --among chooses rows by what follows {lever}")
+        if any(len(parents[name]) > 1 for name in chosen):
+            parents = {
+                n: [*above, _SUBGROUP] if n in chosen else above for n, above in parents.items()
+            }
+            parents[_SUBGROUP], latent = [], {*latent, _SUBGROUP}
+    return Graph(parents, graph.how_to_hide, frozenset(latent))

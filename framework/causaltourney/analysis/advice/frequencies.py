@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +11,8 @@ from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.tables import Column, DataTable
 from causaltourney.formats.tables.spelling import fold, write_cell
-from causaltourney.learning.doubly_robust.adjustment import combine
 from causaltourney.learning.doubly_robust.covariates import is_whole
+from causaltourney.learning.doubly_robust.strata import combine
 
 MAX_CASES = 10**12
 _COUNT_NAME = re.compile(
@@ -22,18 +22,37 @@ _COUNT_NAME = re.compile(
 
 
 def check_no_counts(
-    table: DataTable, candidates: Sequence[Column], others: Sequence[Column]
+    table: DataTable,
+    free: Sequence[Column],
+    outcomes: Sequence[str],
+    levers: Sequence[str],
+    named: Sequence[str],
+    aside: Container[str],
 ) -> None:
-    """Refuse to take a column of counts for a variable. ``others`` are known to be variables."""
+    """Refuse to take a column of counts for a variable. The ``free`` columns have no role."""
+    candidates = [*free, *(table[name] for name in outcomes if free and table[name].distinct > 2)]
+    others = [
+        table[n] for n in dict.fromkeys(named) if n not in aside and table[n] not in candidates
+    ]
     whole = [column for column in candidates if _could_count(column)]
-    suspects = [column for column in whole if _COUNT_NAME.fullmatch(fold(column.name))]
-    if not suspects and len(table) <= 100_000:
+    suspects = [c for c in whole if c in free and _COUNT_NAME.fullmatch(fold(c.name))]
+
+    def lists_cells(keys: Sequence[Column]) -> bool:
+        """A table of counts needs its outcome, or failing that its levers, to tell rows apart.
+        If the other columns do that alone, as a person and a visit do, each row is a case."""
+        asked = outcomes if any(key.name in outcomes for key in keys) else levers
+        rest = [key for key in keys if key.name not in asked]
+        return _lists_each_once(keys) and combinations(rest, len(table)).max() + 1 < len(table)
+
+    if whole and not suspects and len(table) <= 100_000:
         varied = [c for c in candidates if c.numeric and 2 * c.distinct > len(table)]
         keys = [column for column in (*others, *candidates) if column not in varied]
-        if _lists_each_once(keys):
+        if any(column in varied for column in free) and lists_cells(keys):
             suspects = [column for column in whole if column in varied]
         if not suspects and len(keys) <= 24:
-            suspects = [c for c in whole if _lists_each_once([k for k in keys if k is not c])]
+            suspects = [
+                c for c in whole if c in free and lists_cells([k for k in keys if k is not c])
+            ]
     if not suspects:
         return
     names = [column.name for column in table.columns if column in suspects][:4]
@@ -93,17 +112,17 @@ def stack_outcomes(table: DataTable, name: str, outcomes: Sequence[str]) -> Data
     return replace(longer, columns=(*longer.columns, column))
 
 
-def merge_equal_rows(table: DataTable, weights: Floats) -> tuple[DataTable, Floats]:
-    """Each distinct row once, in order, with its total weight; if that is likely to save work."""
+def merge_equal_rows(table: DataTable, counts: Floats) -> tuple[Ints | None, Floats]:
+    """One row of each kind, in order, with the kind's count; if that is likely to save work."""
     columns = table.columns
     if not all(column.coded for column in columns):
-        return table, weights
+        return None, counts
     if sum(math.log2(max(column.distinct, 1)) for column in columns) > 40:
-        return table, weights
+        return None, counts
     groups = combinations(columns, len(table))
     examples = np.zeros(groups.max() + 1, np.int64)
     examples[groups] = np.arange(len(groups))
-    return table.take(examples), np.bincount(groups, weights).astype(float)
+    return examples, np.bincount(groups, counts).astype(float)
 
 
 def combinations(columns: Sequence[Column], rows: int) -> Ints:

@@ -1,4 +1,6 @@
-"""The 95% intervals of estimated chances, and of their differences."""
+"""The 95% intervals of estimates, of their differences and of their ratios."""
+
+import math
 
 import numpy as np
 
@@ -17,11 +19,26 @@ def interval(estimates: Estimates) -> tuple[Floats, Floats]:
     value, centre, reach = estimates.value, estimates.centre, margin(estimates)
     low = np.minimum(centre - reach, value) - estimates.below
     high = np.maximum(centre + reach, value) + estimates.above
-    return np.maximum(low, 0), np.minimum(high, 1)
+    return np.clip(low, estimates.lowest, value), np.clip(high, value, estimates.highest)
 
 
-def leads(estimates: Estimates) -> Floats:
-    """The low end for each difference, first axis less second, from sampling error alone."""
+def leads(estimates: Estimates, unseen: bool = True) -> Floats:
+    """The low end for each difference, first axis less second. Without the ``unseen`` rows, it
+    allows for sampling error alone."""
     value, centre = estimates.value, estimates.centre
     gap = np.minimum(value[:, None] - value, centre[:, None] - centre)
-    return np.asarray(gap - normal_margin(difference_errors(estimates.covariance)) - 1e-12)
+    gap -= normal_margin(difference_errors(estimates.covariance)) + rounding(estimates)
+    return np.asarray(gap - unseen * (estimates.below[:, None] + estimates.above))
+
+
+def rounding(estimates: Estimates) -> float:
+    """A difference between estimates that is too small to mean anything."""
+    return 1e-9 * float((estimates.highest - estimates.lowest).min())
+
+
+def largest_ratio(top: float, bottom: float, covariance: Floats) -> float:
+    """The high end for the ratio of two estimates (Fieller 1954), which is infinite unless the
+    second is clearly positive."""
+    (first, both), (_, second) = normal_margin(normal_margin(covariance))
+    a, b, c = bottom**2 - second, top * bottom - both, top**2 - first
+    return float(b + math.sqrt(max(b**2 - a * c, 0))) / a if a > 0 and bottom > 0 else math.inf

@@ -11,7 +11,7 @@ from causaltourney.analysis.advice.study import Study
 from causaltourney.arrays import Array, Floats, Ints, ratio
 from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.learning.doubly_robust.covariates import Covariate
-from causaltourney.learning.doubly_robust.regression import Design
+from causaltourney.learning.doubly_robust.regression import Regression
 from causaltourney.model.actions import Action
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
@@ -26,6 +26,7 @@ _MOST_BACKGROUND = 4
 _MOST_CELLS = 512
 _MOST_GROUPS = 8
 _MOST_ROWS = 10**6
+_PLAYABLE = (Method.ADJUSTMENT, Method.EXPERIMENT, Method.RANDOMIZED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,15 +81,23 @@ def reduce_study(
 
     ``order`` is a causal order of all those columns. None means that there is no faithful way.
     """
-    if routes[0].method is Method.FORMULA:
+    goal, everyone = study.outcome.goal, study.rows(None)
+    plain = everyone.targeted.all() and everyone.clusters is None and study.design.weights is None
+    dosed = any(lever.variable.numeric for lever in study.levers.values())
+    if (
+        routes[0].method is Method.FORMULA
+        or dosed
+        or goal.has_costs
+        or not (plain and everyone.binary)
+    ):
         return None
-    routes = [route for route in routes if route.method in (Method.ADJUSTMENT, Method.EXPERIMENT)]
+    routes = [route for route in routes if route.method in _PLAYABLE]
     if any(route.method is Method.EXPERIMENT for route in routes):
         # Worlds without hidden causes can match the experiments on only one lever.
         routes = [route for route in routes if route.lever == routes[0].lever]
     levers = _levers(study, routes)
     routes = [route for route in routes if route.lever in levers]
-    if sum(len(route.states) for route in routes) < 2:
+    if sum(len(route.actions) for route in routes) < 2:
         return None
     adjusted = list(dict.fromkeys(n for r in routes for n in r.columns if n not in levers))
     room = _MOST_CELLS // math.prod(study.table[name].distinct for name in levers)
@@ -102,18 +111,18 @@ def reduce_study(
     rows, actions = study.rows(None), list[Action]()
     regime = np.where(study.under(None) & (rows.arms == 0), 0, -1)
     for route in routes:
-        for state in route.states:
+        for state in (action.state for action in route.actions):
             actions.append(Action.do(variables[names.index(route.lever)], state))
             if route.method is Method.EXPERIMENT:
                 taken = study.rows(route.lever).arms == state
                 regime[taken & study.under(route.lever)] = len(actions)
-    kept = (regime >= 0) & study.complete([*adjusted, *levers])
+    kept = (regime >= 0) & study.complete(levers)
     if not kept.any():
         return None
     shape = (1 + len(actions), *(variable.size for variable in variables), 2)
-    places = (regime, *(states[name] for name in names), rows.success)
+    places = (regime, *(states[name] for name in names), rows.success > 0)
     cells = np.ravel_multi_index([place[kept] for place in places], shape)
-    counts = np.bincount(cells, study.weights[kept], math.prod(shape)).astype(np.int64)
+    counts = np.bincount(cells, study.counts[kept], math.prod(shape)).astype(np.int64)
     return ReducedStudy((*variables, Variable(study.target)), tuple(actions), counts.reshape(shape))
 
 
@@ -138,12 +147,12 @@ def _background(study: Study, route: Route, names: list[str], room: int) -> dict
     needed = math.prod(min(covariate.size - 1, 4) for covariate in covariates)
     if len(names) > _MOST_BACKGROUND or needed > room or any(c.crowded for c in covariates):
         rows = study.rows(route.lever)
-        design = Design(covariates, rows.weights, rows.arms)
+        regression, everyone = Regression(covariates, rows), np.ones(len(rows.arms), dtype=bool)
         scores = {
-            "(leaning to the action)": design.propensity(rows.arms == route.states[0]),
-            "(leaning to the target)": design.outcome(rows.success, rows.arms, rows.arms.max() + 1)[
-                0
-            ],
+            "(leaning to the action)": regression.score(
+                rows.arms == route.actions[0].state, everyone
+            ),
+            "(leaning to the target)": regression.outcome(everyone).score,
         }
         covariates = [Covariate.of_numbers(n, score, rows.weights) for n, score in scores.items()]
     states = {}

@@ -9,8 +9,8 @@ from itertools import combinations
 import numpy as np
 
 from causaltourney.arrays import Array, Floats, Ints, ratio
-from causaltourney.learning.doubly_robust.adjustment import combine
 from causaltourney.learning.doubly_robust.covariates import bounded, is_whole
+from causaltourney.learning.doubly_robust.strata import combine
 
 _MOST_INDICATORS = 8
 _MOST_CROSSED = 6

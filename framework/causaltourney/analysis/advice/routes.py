@@ -1,12 +1,15 @@
 """How each action's effect is read from the table: by experiment, by adjustment, or not at all."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from causaltourney.analysis.advice.study import Study
-from causaltourney.learning.doubly_robust.adjustment import Rows
+from causaltourney.arrays import Bools
+from causaltourney.errors import InputError
 from causaltourney.learning.doubly_robust.estimates import Estimates
+from causaltourney.learning.doubly_robust.rows import Rows
+from causaltourney.model.actions import Action
 
 LEAST_EXPERIMENT = 10
 """The rows from which an experiment on an action outranks what was observed of it."""
@@ -16,7 +19,9 @@ class Method(StrEnum):
     """What an estimate rests on."""
 
     EXPERIMENT = "experiment"
+    RANDOMIZED = "randomized"
     ADJUSTMENT = "adjustment"
+    INSTRUMENT = "instrument"
     FORMULA = "formula"
     NO_EFFECT = "no effect"
     UNIDENTIFIABLE = "unidentifiable"
@@ -42,54 +47,75 @@ class Contradiction:
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """The way to the effects of some states of one lever.
+    """The way to the effects of some actions on one lever.
 
     ``columns`` are those adjusted for, or used by the ``formula``. The role of the ``open`` ones is
     not known: each may precede the lever or follow it.
     """
 
     lever: str
-    states: tuple[int, ...]
+    actions: tuple[Action, ...]
     method: Method
     columns: tuple[str, ...] = ()
     open: tuple[str, ...] = ()
-    formula: Callable[[Rows, tuple[int, ...]], Estimates] | None = None
+    formula: Callable[[Rows, Sequence[int]], Estimates] | None = None
     contradictions: tuple[Contradiction, ...] = ()
+    instrument: str | None = None
 
     def rows(self, study: Study) -> Rows:
         """The rows that this route draws on."""
         regime = study.under(self.lever if self.method is Method.EXPERIMENT else None)
-        return study.rows(None if self.method is Method.NO_EFFECT else self.lever).take(regime)
+        arms = None if self.method is Method.NO_EFFECT else self.instrument or self.lever
+        return study.rows(arms).take(regime)
 
 
 def plan_routes(
-    study: Study, observational: Callable[[Study, str, tuple[int, ...]], Route]
+    study: Study, observational: Callable[[Study, str, tuple[Action, ...]], Route]
 ) -> list[Route]:
-    """Routes for all actions. Those without an experiment take the ``observational`` one."""
-    routes = []
+    """Routes for all actions. Those that no design settles take the ``observational`` one."""
+    routes, request = [], study.request
     background = tuple(name for name in study.before if name not in study.levers)
-    for lever, states in study.levers.items():
-        rows, tried, seen = study.rows(lever), study.under(lever), study.under(None)
-        tested = tuple(
-            state
-            for state in (states if tried.any() else ())
-            if (count := rows.weights @ (tried & (rows.arms == state)))
-            and count >= min(LEAST_EXPERIMENT, rows.weights @ (seen & (rows.arms == state)))
-        )
-        if tested:
-            routes.append(Route(lever, tested, Method.EXPERIMENT, background))
-        if rest := tuple(state for state in states if state not in tested):
-            routes.append(observational(study, lever, rest))
+    for name, lever in study.levers.items():
+        if request.instrument:
+            route = Route(name, lever.actions, Method.INSTRUMENT, background, study.unclassified)
+            routes.append(replace(route, instrument=request.instrument))
+        elif name in request.randomized:
+            if study.experiment:
+                raise InputError(
+                    f"--randomized does not go with the experiments in {study.experiment.name}"
+                )
+            routes.append(Route(name, lever.actions, Method.RANDOMIZED, background))
+        else:
+            if tested := _tested(study, name):
+                routes.append(Route(name, tested, Method.EXPERIMENT, background))
+            if rest := tuple(action for action in lever.actions if action not in tested):
+                routes.append(observational(study, name, rest))
     return routes
 
 
-def by_roles(study: Study, lever: str, states: tuple[int, ...]) -> Route:
+def _tested(study: Study, name: str) -> tuple[Action, ...]:
+    """The actions on a lever that experiments show better than observation does."""
+    lever, tried = study.levers[name], study.under(name)
+    if not tried.any():
+        return ()
+    rows, seen = study.rows(name), study.under(None)
+
+    def outranks(shown: Bools) -> bool:
+        count = float(rows.counts @ (tried & shown))
+        return bool(count and count >= min(LEAST_EXPERIMENT, float(rows.counts @ (seen & shown))))
+
+    if lever.variable.numeric:
+        return lever.actions if outranks(rows.arms >= 0) else ()
+    return tuple(action for action in lever.actions if outranks(rows.arms == action.state))
+
+
+def by_roles(study: Study, lever: str, actions: tuple[Action, ...]) -> Route:
     """Adjust for all that is known to come earlier. Unordered levers leave each other open."""
     others = [name for name in study.levers if name != lever]
     earlier = [name for name in study.before if name not in study.levers]
     earlier += [name for name in others if lever_rank(study, name) < lever_rank(study, lever)]
     beside = [name for name in others if lever_rank(study, name) == lever_rank(study, lever)]
-    return Route(lever, states, Method.ADJUSTMENT, tuple(earlier), (*study.unclassified, *beside))
+    return Route(lever, actions, Method.ADJUSTMENT, tuple(earlier), (*study.unclassified, *beside))
 
 
 def lever_rank(study: Study, lever: str) -> int:

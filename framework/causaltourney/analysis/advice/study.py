@@ -1,4 +1,4 @@
-"""From a table and a question to a study: which rows count, and what role each column has."""
+"""A study: the rows that count, the role of each column, and the problems that they pose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,285 +6,195 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.analysis.advice import frequencies
-from causaltourney.analysis.advice.codes import holds_codes, is_identifier
-from causaltourney.analysis.advice.columns import covariate_of
-from causaltourney.analysis.advice.experiments import find_experiment, read_experiment
-from causaltourney.analysis.advice.subtotals import find_subtotals
-from causaltourney.arrays import Bools, Floats
-from causaltourney.errors import InputError, TooLarge
+from causaltourney.analysis.advice.codes import holds_codes
+from causaltourney.analysis.advice.levers import Lever
+from causaltourney.analysis.advice.outcomes import Outcome, values_of
+from causaltourney.analysis.advice.request import Request
+from causaltourney.arrays import Array, Bools, Floats
 from causaltourney.formats.tables import Column, DataTable
-from causaltourney.formats.tables.table import position
-from causaltourney.learning.doubly_robust.adjustment import Rows
-from causaltourney.learning.doubly_robust.covariates import Covariate
+from causaltourney.learning.doubly_robust.covariates import FEW_NUMBERS, Covariate, bounded
+from causaltourney.learning.doubly_robust.estimates import Estimates, Mean
+from causaltourney.learning.doubly_robust.means import as_successes
+from causaltourney.learning.doubly_robust.problems import covariate_of, doubly_robust_means
+from causaltourney.learning.doubly_robust.rows import Design, Rows
+from causaltourney.model.actions import Action
+from causaltourney.model.variables import MAX_STATES, NUMERIC, Variable
+from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
+from causaltourney.problems.problem import Problem
 
-MAX_LEVER_VALUES = 50
-MAX_ACTIONS = 400
-_MOST_NUMBERS = 20
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user typed. The fields are the arguments of ``advise``; ``drawn`` has the names in
-    the graph."""
-
-    target: str
-    levers: Sequence[str]
-    before: Sequence[str] = ()
-    after: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    count: Sequence[str] = ()
-    experiment: str | None = None
-    drawn: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    numbers: Sequence[str] = ()
+SEVERAL = "(the goal)"
+"""The name of the column of utilities, where a goal reads several."""
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Weighted rows of the columns in use, with every name as the table spells it.
+    """The columns in use, whose rows each stand for ``counts`` cases, and the question.
 
-    ``levers`` gives the states on offer. ``set_aside`` gives the reason for each column left out.
-    ``experiment`` names the variable that was set in each row, and is missing where none was.
-    The ``quantities`` are, by the user's word, no codes.
+    ``target`` is the column that stands for the goal in a graph. ``set_aside`` gives the reason for
+    each column left out. ``experiment`` names the variable that was set in each row, and is missing
+    where none was. ``among`` says in words whom the answer is for, and ``subgroup`` names the
+    columns by which rows were left out. Only the ``kept`` rows count, if any are marked.
     """
 
     table: DataTable
-    weights: Floats
+    counts: Floats
+    design: Design
+    request: Request
+    outcome: Outcome
     target: str
-    target_state: int
-    levers: Mapping[str, tuple[int, ...]]
+    levers: Mapping[str, Lever]
+    baseline: str | None
     before: tuple[str, ...]
     after: tuple[str, ...]
     unclassified: tuple[str, ...]
     set_aside: Mapping[str, str]
     experiment: Column | None
-    quantities: Sequence[str] = ()
+    among: str | None
+    subgroup: tuple[str, ...]
+    rows_read: int
+    seed: int = 0
+    kept: Bools | None = None
     _covariates: dict[str, Covariate] = field(default_factory=dict)
+    _codes: dict[str, bool] = field(default_factory=dict)
 
-    def label(self, name: str, state: int) -> str:
-        """The text ``COLUMN=VALUE``."""
-        return f"{name}={self.table[name].labels[state]}"
+    def ask(
+        self,
+        rows: Rows,
+        actions: Sequence[Action],
+        before: Sequence[str] | None,
+        randomized: bool = False,
+        outcome: Outcome | None = None,
+        lever: tuple[Variable, Floats] | None = None,
+    ) -> list[Mean]:
+        """What ``doubly-robust`` makes of some actions on one lever, given some rows.
+
+        The problem's knowledge is that some columns come ``before`` the lever or, for None, that
+        the lever comes too late to matter. Another ``outcome`` or ``lever`` may stand in.
+        """
+        outcome, (variable, values) = (
+            outcome or self.outcome,
+            lever or self.variable(actions[0].variable),
+        )
+        if not len(rows.numbers):
+            return [Mean.unknown(0)] * len(actions)
+        columns = dict(map(self.variable, (n for n in before or () if n not in outcome.columns)))
+        columns |= {variable: values} | {v: outcome.columns[v.name] for v in outcome.variables}
+        cells = np.empty((len(columns), len(rows.numbers)))
+        for own, column in zip(cells, columns.values(), strict=True):
+            column.take(rows.numbers, out=own, mode="clip")
+        data = Data.from_rows(list(columns), cells.T, weights=rows.counts)
+        del cells, columns
+        ranks = np.array([0 if name in (before or ()) else 2 for name in data.names])
+        ranks[data.axis(variable.name)] = 3 if before is None else 1
+        knowledge = Knowledge.from_ranks(data.names, outcome.goal.variables, ranks)
+        seeds = np.array([self.seed % 2**64], np.uint64)
+        weights = None if self.design.weights is None else self.design.weights[rows.numbers]
+        codes = [name for name in before or () if self.holds_codes(name)]
+        design = Design(weights, rows.clusters, rows.targeted, rows.numbers, randomized, codes)
+        return doubly_robust_means(
+            Problem(data, outcome.goal, actions, knowledge, seeds=seeds), design
+        )
+
+    def variable(self, name: str) -> tuple[Variable, Floats]:
+        """A column as a variable, with its values. Too many labels for states become codes."""
+        column = self.table[name]
+        if name in self.levers:
+            variable = self.levers[name].variable
+        elif column.numeric or column.distinct >= MAX_STATES:
+            variable = Variable(name, NUMERIC)
+        else:  # The mark keeps labels from being read as numbers.
+            variable = Variable(name, tuple(f"#{label}" for label in column.labels))
+        return variable, bounded(values_of(column, variable))
 
     def covariate(self, name: str) -> Covariate:
-        """A column, ready to be adjusted for."""
+        """A column in bins, as it is adjusted for."""
         if name not in self._covariates:
-            column = self.table[name]
-            covariate = covariate_of(column, self.weights)
-            if covariate.centres is not None and self._holds_codes(column):
-                covariate = covariate.as_labels(column.codes, column.distinct, self.weights)
-            self._covariates[name] = covariate
+            (variable, values), weights = self.variable(name), self._rows.weights
+            covariate = covariate_of(variable, values, weights)
+            coded = self.holds_codes(name)
+            self._covariates[name] = covariate.as_labels(values, weights) if coded else covariate
         return self._covariates[name]
+
+    def holds_codes(self, name: str) -> bool:
+        """Whether a column's numbers are adjusted for one by one."""
+        column = self.table[name]
+        if not column.numeric:
+            return column.distinct >= MAX_STATES
+        if name in (*self.outcome.columns, *self.levers, *self.request.numbers):
+            return False
+        if name not in self._codes:
+            rows = self.independent(self._rows)
+            few = column.coded and column.distinct <= FEW_NUMBERS
+            self._codes[name] = not few and holds_codes(
+                column, rows.numbers, self._classes, rows.counts
+            )
+        return self._codes[name]
 
     def complete(self, names: Sequence[str]) -> Bools:
         """The rows that have a value in all of some columns."""
-        complete = np.ones(len(self.weights), dtype=bool)
-        for covariate in map(self.covariate, names):
-            if covariate.shares[-1]:
-                complete &= ~covariate.missing
-        return complete
+        gaps = [np.zeros(len(self.counts), bool), *(self.table[name].missing for name in names)]
+        return np.asarray(~np.any(gaps, axis=0))
 
     def under(self, name: str | None) -> Bools:
         """The rows in which one variable was set, or for None those merely observed."""
         if self.experiment is None or (name is not None and name not in self.experiment.labels):
-            return np.full(len(self.weights), name is None)
-        state = -1 if name is None else self.experiment.labels.index(name)
-        return np.asarray(self.experiment.codes == state)
+            rows = np.full(len(self.counts), name is None)
+        else:
+            rows = self.experiment.codes == (
+                -1 if name is None else self.experiment.labels.index(name)
+            )
+        return np.asarray(rows if self.kept is None else rows & self.kept)
 
     def rows(self, lever: str | None) -> Rows:
-        """All rows, with a lever's states as their arms; for None, all are in arm 0."""
-        known = self._rows.arms == 0
-        return (
-            replace(self._rows, arms=np.where(known, self.table[lever].codes, -1))
-            if lever
-            else self._rows
-        )
+        """All rows, with a column's ``classes`` as their arms; for None, all are in arm 0."""
+        if lever is None:
+            return self._rows
+        return replace(self._rows, arms=np.where(self._rows.arms == 0, self.classes(lever), -1))
 
-    def _holds_codes(self, column: Column) -> bool:
-        asked = column.name in (self.target, *self.levers)
-        if asked or position(column.name, self.quantities) is not None:
-            return False
-        outcome = np.where(self._rows.arms == 0, self._rows.success, -1)
-        levers = [self.table[name].codes for name in self.levers]
-        return holds_codes(column, outcome, levers, self.weights)
+    def classes(self, name: str) -> Array:
+        """Each row's state or, for numbers that are no states, the half that it is in."""
+        column = self.table[name]
+        dosed = self.levers[name].variable.numeric if name in self.levers else column.distinct > 2
+        return halves(column.numbers, self.counts) if dosed else column.codes
+
+    def independent(self, rows: Rows) -> Rows:
+        """Some rows that are independent: one case of each cluster."""
+        if rows.clusters is None:
+            return rows
+        order = np.random.default_rng(0).permutation(len(rows.clusters))
+        ones = rows.take(np.sort(order[np.unique(rows.clusters[order], return_index=True)[1]]))
+        return replace(ones, counts=np.ones(len(ones.counts)), clusters=None)
+
+    def in_units(self, shares: Estimates, actions: Sequence[Action]) -> Estimates:
+        """Estimates of the rows' success as those of the actions' utility, less their costs."""
+        _, origin, unit = self._successes
+        return shares.scaled(origin - self.outcome.goal.costs(actions), unit)
+
+    @cached_property
+    def utilities(self) -> Floats:
+        """What each row's outcome is worth; NaN where it is missing."""
+        return self.outcome.utilities
+
+    @cached_property
+    def _successes(self) -> tuple[Floats, float, float]:
+        return as_successes(self.utilities, ~np.isnan(self.utilities))
 
     @cached_property
     def _rows(self) -> Rows:
-        outcome = self.table[self.target]
-        return Rows.of(
-            self.weights, outcome.codes == self.target_state, -outcome.missing.astype(np.int8)
-        )
+        unknown = np.isnan(self.utilities).astype(np.int8)
+        return Rows.of(self.counts, self._successes[0], -unknown, self.design)
+
+    @cached_property
+    def _classes(self) -> list[Array]:
+        """The outcome's half in each row, and each lever's class."""
+        return [halves(self.utilities, self.counts), *map(self.classes, self.levers)]
 
 
-def prepare_study(table: DataTable, request: Request) -> Study:
-    """Check a question against a table, and settle the role of every column."""
-    target, wanted = _target(table, request)
-    levers = [split_setting(table, text) for text in request.levers]
-    roles = _roles(table, request, target, [name for name, _ in levers])
-    drawn = [table.names[at] for n in request.drawn if (at := position(n, table.names)) is not None]
-    named = {*roles, *drawn}
-    aside = {name: "ignored" for name, role in roles.items() if role == "--ignore"}
-    free = [column for column in table.columns if column.name not in named]
-    marks = table[request.experiment] if request.experiment else find_experiment(table, free)
-    if marks is not None:
-        marked = read_experiment(table, marks)
-        table = replace(table, columns=tuple(marked if c is marks else c for c in table.columns))
-        free = [column for column in free if column is not marks]
-    aside |= {column.name: "identifier" for column in free if is_identifier(column)}
-    if request.count:
-        table, weights = _weigh(table, request, target, named, aside)
-    else:
-        doubtful = [c for c in free if c.name not in aside] + [table[target]] * (
-            table[target].distinct > 2
-        )
-        sure = [table[name] for name in named if name not in aside and table[name] not in doubtful]
-        frequencies.check_no_counts(table, doubtful, sure)
-        weights = np.ones(len(table))
-    for column in table.columns:
-        essential = roles.get(column.name) in ("--target", "--lever") or column.name in drawn
-        essential |= marks is not None and column.name == marks.name
-        if not essential and column.coded and column.distinct < 2:
-            if not column.distinct and roles.get(column.name) == "--before":
-                raise InputError(f"{column.name} has no values, so it cannot be adjusted for")
-            aside.setdefault(column.name, "constant" if column.distinct else "empty")
-    table = replace(table, columns=tuple(c for c in table.columns if c.name not in aside))
-    before, after = (
-        tuple(dict.fromkeys(table[n].name for n in names if position(n, table.names) is not None))
-        for names in (request.before, request.after)
-    )
-    table = _checked(table, [target, *(name for name, _ in levers)], [*before, *drawn])
-    table, weights = frequencies.merge_equal_rows(table, weights)
-    state = _target_state(table[target], wanted)
-    unclassified = tuple(c.name for c in free if c.name in table.names)
-    experiment = None if marks is None else table[marks.name]
-    offered = _offered(table, levers)
-    return Study(
-        table,
-        weights,
-        target,
-        state,
-        offered,
-        before,
-        after,
-        unclassified,
-        aside,
-        experiment,
-        request.numbers,
-    )
-
-
-def split_setting(table: DataTable, text: str) -> tuple[str, str | None]:
-    """The column and, if given, the value in ``COLUMN`` or ``COLUMN=VALUE``."""
-    for at in [len(text), *(at for at, sign in enumerate(text) if sign == "=")]:
-        if (index := position(text[:at], table.names)) is not None:
-            return table.names[index], text[at + 1 :].strip() if at < len(text) else None
-    return table[text.partition("=")[0]].name, None
-
-
-def _target(table: DataTable, request: Request) -> tuple[str, str | None]:
-    """With a count for each outcome, the target is one of those columns, under a new name."""
-    if len(request.count) < 2:
-        return split_setting(table, request.target)
-    name, _, value = request.target.rpartition("=")
-    if position(value, request.count) is None or position(name, table.names) is not None:
-        raise InputError(
-            "with several --count columns, the target is one of them: "
-            f"write --target outcome={request.count[0]}"
-        )
-    return name.strip() or "outcome", value
-
-
-def _roles(table: DataTable, request: Request, target: str, levers: list[str]) -> dict[str, str]:
-    """The option that names each column. Only a lever may be named by a second, to order it."""
-    if not levers:
-        raise InputError("name at least one lever: the column that you could set")
-    options = {
-        "--lever": levers,
-        "--before": request.before,
-        "--after": request.after,
-        "--ignore": request.ignore,
-        "--count": request.count,
-        "--experiment": [request.experiment] if request.experiment else [],
-    }
-    given: dict[str, list[str]] = {target: ["--target"]}
-    for option, names in options.items():
-        for name in dict.fromkeys(table[name].name for name in names):
-            given.setdefault(name, []).append(option)
-    for name, used in given.items():
-        if len(used) > 1 and used not in (["--lever", "--before"], ["--lever", "--after"]):
-            raise InputError(f"{name} cannot be given to both {used[-2]} and {used[-1]}")
-    return {name: used[0] for name, used in given.items()}
-
-
-def _checked(table: DataTable, chosen: Sequence[str], used: Sequence[str]) -> DataTable:
-    """Stop at any doubt about the columns whose values are ``chosen`` between, and at a grave one
-    about those ``used`` otherwise. The other doubts become notes."""
-    for name in table.names:
-        if name in chosen or name in used:
-            table[name].checked(labels=name in chosen)
-    notes = [
-        f"Row {doubt.cell.removeprefix(f'{table.source}: row ')}, which may be {doubt.readings}; "
-        "the first is taken."
-        for column in table.columns
-        for doubt in column.doubts
-    ]
-    return replace(table, notes=(*table.notes, *notes))
-
-
-def _weigh(
-    table: DataTable, request: Request, target: str, named: set[str], aside: dict[str, str]
-) -> tuple[DataTable, Floats]:
-    """The rows of a frequency table that stand for cases, and their counts."""
-    names = list(dict.fromkeys(table[name].name for name in request.count))
-    counts = frequencies.read_counts(table, names)
-    free = [c for c in table.columns if c.name not in named and c.name not in aside]
-    aside |= {c.name: "follows from the counts" for c in free if frequencies.is_derived(c, counts)}
-    columns = tuple(c for c in table.columns if c.name not in names and c.name not in aside)
-    table = replace(table, columns=columns)
-    exempt = [name for name in table.names if position(name, request.labels) is not None]
-    totals, labels = find_subtotals(table, counts, exempt)
-    notes = [f"Rows that only add up others are left out: {', '.join(labels)}."] if labels else []
-    table = replace(table, notes=(*table.notes, *notes))
-    counts[totals] = 0
-    if len(names) > 1:
-        table = frequencies.stack_outcomes(table, target, names)
-    weights = counts.ravel()
-    return table.take(weights > 0), weights[weights > 0]
-
-
-def _target_state(outcome: Column, value: str | None) -> int:
-    if outcome.distinct < 2:
-        found = f"is always {outcome.labels[0]}" if outcome.distinct else "has no values"
-        raise InputError(f"the target {outcome.name} {found}, so no action can be seen to matter")
-    if outcome.numeric and outcome.distinct > _MOST_NUMBERS:
-        raise InputError(
-            f"the target {outcome.name} has {outcome.distinct:,} different numbers; "
-            "add a column that says whether each row reached the goal"
-        )
-    if value is None:
-        choices = " or ".join(f"{outcome.name}={label}" for label in outcome.labels[:4])
-        raise InputError(f"say which value is the goal: --target {choices}")
-    return outcome.state(value)
-
-
-def _offered(table: DataTable, levers: list[tuple[str, str | None]]) -> dict[str, tuple[int, ...]]:
-    offered: dict[str, set[int]] = {}
-    for name, value in levers:
-        column = table[name]
-        if column.distinct < 2:
-            found = f"is always {column.labels[0]}" if column.distinct else "has no values"
-            raise InputError(f"the lever {name} {found}, so there is nothing to compare")
-        if column.distinct > (most := _MOST_NUMBERS if column.numeric else MAX_LEVER_VALUES):
-            raise TooLarge(
-                f"the lever {name} has {column.distinct:,} different values, and the limit is "
-                f"{most}; group them into the settings that you could choose between"
-            )
-        states = range(column.distinct) if value is None else [column.state(value)]
-        offered.setdefault(name, set()).update(states)
-    if (actions := sum(map(len, offered.values()))) > MAX_ACTIONS:
-        raise TooLarge(f"the levers have {actions:,} values in all; the limit is {MAX_ACTIONS}")
-    if actions < 2:
-        raise InputError(
-            f"one action leaves no choice; write --lever {levers[0][0]} for all its values"
-        )
-    return {name: tuple(sorted(states)) for name, states in offered.items()}
+def halves(numbers: Floats, counts: Floats) -> Array:
+    """1 in the upper half, 0 in the lower, and -1 where missing. Equal numbers stay together."""
+    known = ~np.isnan(numbers)
+    some = np.flatnonzero(known)[:: 1 + len(numbers) // 50_000]
+    middle = np.quantile(numbers[some], 0.5, weights=counts[some], method="inverted_cdf")
+    upper = numbers > middle if middle < numbers[known].max() else numbers >= middle
+    return np.where(known, upper, -1).astype(np.int8)

@@ -6,58 +6,96 @@ from typer import Argument, Exit, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.console import emit, progress_bar, say
+from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.publishing import check_outputs
+from causaltourney.errors import InputError
+
+_ROLES, _DESIGN, _READING = "What comes when", "The study's design", "Reading the table"
 
 
-def _repeated(flag: str, help: str, metavar: str = "COL") -> Any:
-    return Option(flag, metavar=metavar, help=f"{help} Repeatable.")
+def _repeated(flag: str, help: str, panel: str | None, metavar: str = "COLS") -> Any:
+    return Option(flag, metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
 
 
+def _single(help: str, panel: str | None, metavar: str = "COL") -> Any:
+    return Option(metavar=metavar, help=help, rich_help_panel=panel)
+
+
+@with_goal
 def advise(
     table: Annotated[
         str, Argument(metavar="TABLE", help="CSV or such, a spreadsheet, Parquet, Stata or SPSS.")
     ],
-    target: Annotated[str, Option("--target", metavar="COL=VALUE", help="The goal.")],
+    goal: Any = None,
     levers: Annotated[
-        list[str], Option("--lever", metavar="COL[=VALUE]", help="What may be set. Repeatable.")
-    ],
+        list[str] | None,
+        _repeated("--lever", "What may be set; doses as COL=0..10:5.", None, "COL[=VALUE]"),
+    ] = None,
+    baseline: Annotated[
+        str | None, _single("The action that the others are compared with.", None, "ACTION")
+    ] = None,
+    among: Annotated[
+        list[str] | None,
+        _repeated("--among", "Answer for a subgroup, or for the treated.", None, "EVENT"),
+    ] = None,
     before: Annotated[
-        list[str] | None, _repeated("--before", "A column that is settled before the levers.")
+        list[str] | None,
+        _repeated("--before", "Columns that are settled before the levers, with commas.", _ROLES),
     ] = None,
     after: Annotated[
-        list[str] | None, _repeated("--after", "A column that is settled after the levers.")
+        list[str] | None, _repeated("--after", "Columns that are settled after them.", _ROLES)
     ] = None,
-    ignore: Annotated[list[str] | None, _repeated("--ignore", "A column to leave out.")] = None,
+    ignore: Annotated[
+        list[str] | None, _repeated("--ignore", "Columns to leave out.", _ROLES)
+    ] = None,
+    ignore_rest: Annotated[
+        bool,
+        Option(
+            "--ignore-rest", help="Leave out all columns without a role.", rich_help_panel=_ROLES
+        ),
+    ] = False,
     graph: Annotated[
         str | None,
-        Option(metavar="FILE", help="Edges such as A -> B; dagitty, DOT or Tetrad; a network."),
+        _single("Edges such as A -> B; dagitty, DOT or Tetrad; a network.", _ROLES, "FILE"),
+    ] = None,
+    randomized: Annotated[
+        list[str] | None,
+        _repeated("--randomized", "A lever that was assigned at random.", _DESIGN, "COL"),
+    ] = None,
+    cluster: Annotated[
+        str | None, _single("Rows that share this are not independent.", _DESIGN)
+    ] = None,
+    weight: Annotated[str | None, _single("Sampling weights.", _DESIGN)] = None,
+    instrument: Annotated[
+        str | None, _single("What moves the lever, and the outcome only through it.", _DESIGN)
+    ] = None,
+    experiment: Annotated[
+        str | None, _single("The column with the name or position of the variable set.", _DESIGN)
     ] = None,
     count: Annotated[
         list[str] | None,
-        _repeated("--count", "The counts of a frequency table, or of one outcome."),
+        _repeated("--count", "The counts of a frequency table, or of each outcome.", _READING),
     ] = None,
-    experiment: Annotated[
-        str | None,
-        Option(metavar="COL", help="The column with the name or position of the variable set."),
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="A spreadsheet's sheet.")] = None,
+    sheet: Annotated[str | None, _single("A spreadsheet's sheet.", _READING, "NAME")] = None,
     encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The table's encoding, such as cp1250.")
+        str | None, _single("The table's encoding, such as cp1250.", _READING, "NAME")
     ] = None,
     labels: Annotated[
-        list[str] | None, _repeated("--labels", "A column to take exactly as written.")
+        list[str] | None, _repeated("--labels", "Columns to take exactly as written.", _READING)
     ] = None,
     numbers: Annotated[
-        list[str] | None, _repeated("--numbers", "A column in which 1, 1.0 and TRUE are the same.")
+        list[str] | None,
+        _repeated("--numbers", "Columns in which 1, 1.0 and TRUE are the same.", _READING),
     ] = None,
     missing: Annotated[
-        list[str] | None, _repeated("--missing", "A cell that stands for no value.", "TEXT")
+        list[str] | None,
+        _repeated("--missing", "A cell that stands for no value.", _READING, "TEXT"),
     ] = None,
     skip: Annotated[
-        list[str] | None, _repeated("--skip", "A cell whose rows are no data.", "TEXT")
+        list[str] | None, _repeated("--skip", "A cell whose rows are no data.", _READING, "TEXT")
     ] = None,
     decimal: Annotated[
-        str | None, Option(metavar="MARK", help="The decimal mark, . or , where it is in doubt.")
+        str | None, _single("The decimal mark, . or , where it is in doubt.", _READING, "MARK")
     ] = None,
     strategies: options.Strategies = None,
     trials: Annotated[
@@ -72,18 +110,27 @@ def advise(
 ) -> None:
     """Say which lever to pull, from your own table, and how far to trust it."""
     from causaltourney.analysis.advice.advising import advise
-    from causaltourney.reports.advice import advice_report
+    from causaltourney.reports.advice.report import advice_report
 
+    if goal is None:
+        raise InputError("name a goal: --target EVENT, --maximize, --minimize or --utility")
     check_outputs(html, None)
     with progress_bar("Advising") as progress:
         advice = advise(
             table,
-            target,
-            levers,
+            goal,
+            levers or (),
             before=before or (),
             after=after or (),
             ignore=ignore or (),
+            ignore_rest=ignore_rest,
             graph=graph,
+            baseline=baseline,
+            among=among or (),
+            randomized=randomized or (),
+            cluster=cluster,
+            weight=weight,
+            instrument=instrument,
             count=count or (),
             experiment=experiment,
             sheet=sheet,

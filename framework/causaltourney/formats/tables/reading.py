@@ -16,7 +16,7 @@ from causaltourney.formats.tables.cells import RawTable, TableOptions, check_wid
 from causaltourney.formats.tables.columns import read_column
 from causaltourney.formats.tables.rows import drop_rows
 from causaltourney.formats.tables.spelling import tidy
-from causaltourney.formats.tables.table import DataTable, find
+from causaltourney.formats.tables.table import DataTable, find, split_lists
 from causaltourney.formats.text import WORLDWIDE, as_utf8, read_bytes
 
 TableSource = str | os.PathLike[str] | DataTable | Any
@@ -71,8 +71,9 @@ def _table(raw: RawTable, options: TableOptions) -> DataTable:
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}; give each its own name")
-    options.labels = [find("column", name, names) for name in options.labels]
-    options.numbers = [find("column", name, names) for name in options.numbers]
+    options.labels = [find("column", name, names) for name in split_lists(options.labels, names)]
+    options.numbers = [find("column", name, names) for name in split_lists(options.numbers, names)]
+    options.counts = split_lists(options.counts, names)
     for name in set(options.labels) & set(options.numbers):
         raise InputError(f"{name} cannot be given to both --labels and --numbers")
     odd, columns = drop_rows(raw, header), []

@@ -137,6 +137,13 @@ class DataTable:
             raise InputError(f"{self.source}: {unknown('column', name, self.names)}{hint}")
         return self.columns[index]
 
+    def __contains__(self, name: str) -> bool:
+        return position(name, self.names) is not None
+
+    def listed(self, lists: str | Iterable[str]) -> list[str]:
+        """The names of the columns in some lists with commas, each once."""
+        return list(dict.fromkeys(self[name].name for name in split_lists(lists, self.names)))
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The columns' names."""
@@ -154,6 +161,15 @@ def position(text: str, among: Iterable[str]) -> int | None:
         return texts.index(text)
     folded = [fold(other) for other in texts]
     return folded.index(fold(text)) if folded.count(fold(text)) == 1 else None
+
+
+def split_lists(lists: str | Iterable[str], names: Sequence[str]) -> list[str]:
+    """The entries of some lists with commas. One of ``names`` may itself hold a comma."""
+    texts = [lists] if isinstance(lists, str) else lists
+    parts = ([text] if position(text, names) is not None else text.split(",") for text in texts)
+    return [
+        name if name in names else name.strip() for part in parts for name in part if name.strip()
+    ]
 
 
 def find(kind: str, text: str, among: Sequence[str]) -> str:

@@ -8,34 +8,23 @@ import numpy as np
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError
 from causaltourney.formats.tables import DataTable
-from causaltourney.formats.tables.table import find, position
 from causaltourney.formats.trials.prospects import prospects
 from causaltourney.learning.doubly_robust.problems import scale_of
 from causaltourney.model.actions import every_setting
-from causaltourney.model.events import AND
 from causaltourney.model.variables import MAX_STATES
 from causaltourney.problems.goal import Goal
-from causaltourney.problems.own_rows import OwnRows, column_named
+from causaltourney.problems.own_rows import OwnRows, goal_columns
 from causaltourney.worlds.trial import RandomizedTrial
 
 MAX_ARMS = 50
 FEWEST_IN_AN_ARM = 20
 
 
-def column_names(table: DataTable, lists: str | Sequence[str]) -> list[str]:
-    """The columns in some lists with commas, each once. A name may itself hold a comma."""
-    names = []
-    for text in [lists] if isinstance(lists, str) else lists:
-        parts = [text] if position(text, table.names) is not None else text.split(",")
-        names += [find("column", part.strip(), table.names) for part in parts if part.strip()]
-    return list(dict.fromkeys(names))
-
-
 def read_trial(
     table: DataTable, arm: str, goal: Goal, before: Sequence[str], numeric: Sequence[str]
 ) -> tuple[RandomizedTrial, Goal, list[str]]:
     """The trial, the goal as posed on it, and a sentence for each kind of row that is left out."""
-    outcomes = _goal_columns(table, goal)
+    outcomes = goal_columns(table, goal)
     _check_roles(arm, before, outcomes)
     table, notes = _usable_rows(table, arm, outcomes)
     _check_columns(table, arm, [*before, *outcomes], numeric)
@@ -50,20 +39,6 @@ def read_trial(
     baseline, outlook = prospects([named[name] for name in before], columns, arm, utilities)
     after = tuple(named[name] for name in outcomes)
     return RandomizedTrial(baseline, named[arm], after, columns, outlook), goal, notes
-
-
-def _goal_columns(table: DataTable, goal: Goal) -> list[str]:
-    """The columns that a goal's events and amounts name."""
-    texts = [text for key, given in goal.stated().items() if key != "costs" for text in given]
-    names = []
-    for text in texts:
-        whole = [name for name in table.names if text.strip() == name]
-        first, *others = whole or map(column_named, text.split(AND))
-        if position(first, table.names) is None:  # The name may itself hold a sign.
-            first = max((n for n in table.names if text.startswith(n)), key=len, default=first)
-            first = first if text[len(first) :].lstrip()[:1] in "=!<>" else column_named(text)
-        names += [first, *(name for name in others if position(name, table.names) is not None)]
-    return list(dict.fromkeys(find("column", name, table.names) for name in names))
 
 
 def _check_roles(arm: str, before: Sequence[str], outcomes: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from causaltourney.errors import InputError
 from causaltourney.formats.tables import TableSource, read_table
 from causaltourney.formats.tables.table import find
 from causaltourney.formats.trials.notes import baseline_notes, truth_notes
-from causaltourney.formats.trials.reading import column_names, read_trial
+from causaltourney.formats.trials.reading import read_trial
 from causaltourney.model.actions import every_setting
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.knowledge import Knowledge
@@ -76,7 +76,7 @@ def trial_scenario(
     rows = read_table(table, wanted=[randomized], **options)
     try:
         arm = find("column", randomized, rows.names)
-        before, numeric = column_names(rows, before), column_names(rows, numeric)
+        before, numeric = rows.listed(before), rows.listed(numeric)
         trial, goal, left_out = read_trial(rows, arm, Goal.of(target), before, numeric)
     except InputError as error:  # Unlike `at`, as an error about a cell has the name already.
         cause = str(error).removeprefix(f"{rows.source}: ")

@@ -47,18 +47,32 @@ class Covariate:
 
     @classmethod
     def of_numbers(cls, name: str, numbers: Floats, weights: Floats) -> "Covariate":
-        """From numbers, NaN where missing, which are binned at their quantiles."""
+        """From numbers, NaN where missing. Many different ones are binned at their quantiles."""
         numbers, missing = bounded(numbers), np.isnan(numbers)
         known = numbers[~missing]
         ordered = np.sort(known[:: 1 + len(known) // 50_000])
-        centres = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
+        centres = np.unique(ordered)
+        if many := len(centres) > BINS:
+            centres = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
         codes = np.where(missing, -1, _binned(numbers, centres))
-        binned = cls.of_codes(name, codes, len(centres), weights)
-        return replace(binned, centres=centres, exact=False)
+        binned = cls.of_codes(name, codes, len(centres), weights, centres)
+        if many or (centres[codes[~missing]] != known).any():
+            return replace(binned, centres=centres, exact=False)
+        return binned
 
-    def as_labels(self, codes: Array, size: int, weights: Floats) -> "Covariate":
-        """This scale, with each of its numbers also a label. ``codes`` are as in ``of_codes``."""
-        return replace(self.of_codes(self.name, codes, size, weights), curve=self)
+    def as_labels(self, numbers: Floats, weights: Floats) -> "Covariate":
+        """This scale, with each of its ``numbers`` also a label."""
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        codes = np.where(np.isnan(numbers), -1, np.searchsorted(distinct, numbers))
+        labels = self.of_codes(self.name, codes, len(distinct), weights)
+        return replace(labels, curve=None if self.centres is None else self)
+
+    def filled(self, bins: Array, weights: Floats) -> "Covariate":
+        """The same, with other bins in the rows that lacked a value."""
+        if not self.shares[-1] or self.crowded:
+            return self
+        shares = np.bincount(bins, weights, self.size) / weights.sum()
+        return replace(self, bins=bins, shares=shares, curve=None)
 
     @property
     def size(self) -> int:

@@ -1,32 +1,53 @@
-"""Estimates of outcomes from 0 to 1, such as P(target | do), with their errors."""
+"""Estimated means with their errors, and the weights on the rows that gave them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 
-from causaltourney.arrays import Array, Floats
+from causaltourney.arrays import Array, Floats, ratio
 
 SKETCH = 2**13
 """Into how many sums the rows' influences are folded. Up to that many rows, nothing is lost."""
+MOST_IMPUTATIONS = 20
+WIDTH = SKETCH + MOST_IMPUTATIONS
+"""The length of a sketch. Its last entries are for the differences between imputations."""
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Arrays with a leading axis of estimates.
+    """Arrays with a leading axis of estimates, none of which can pass ``lowest`` or ``highest``.
 
     The covariance of their sampling errors is ``sketch @ sketch.T`` plus ``extra`` on the diagonal.
-    ``centre`` is ``value`` drawn towards a half as in Agresti and Coull's interval. Where an action
-    was never seen among some kind of rows, the truth may lie further ``below`` or ``above``.
+    For a chance, ``centre`` is ``value`` drawn towards a half as in Agresti and Coull's interval.
+    Where an action was never seen in an ``unsupported`` share of the rows, the truth may lie
+    further ``below`` or ``above``.
     """
 
     value: Floats
     centre: Floats
     below: Floats
     above: Floats
+    unsupported: Floats
+    lowest: Floats
+    highest: Floats
     extra: Floats
     sketch: Floats
+
+    @classmethod
+    def of(cls, value: Floats, sketch: Floats, **more: Array | float) -> "Estimates":
+        """Estimates from 0 to 1. By default all rows support them, and the sketch is all error."""
+        none = np.zeros(len(value))
+        plain = cls(value, value, none, none, none, none, none + 1, none, sketch)
+        return replace(plain, **{name: none + part for name, part in more.items()})
+
+    @classmethod
+    def unknown(cls, count: int) -> "Estimates":
+        """Estimates from 0 to 1 about which the data says nothing."""
+        half, sketch = np.full(count, 0.5), np.zeros((count, WIDTH))
+        return cls.of(half, sketch, below=0.5, above=0.5, unsupported=1)
 
     @classmethod
     def join(cls, parts: Sequence["Estimates"]) -> "Estimates":
@@ -34,22 +55,35 @@ class Estimates:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     @classmethod
-    def unknown(cls, count: int, width: int) -> "Estimates":
-        """Estimates about which the data says nothing."""
-        half = np.full(count, 0.5)
-        return cls(half, half, half, half, np.zeros(count), np.zeros((count, width)))
+    def pooled(cls, parts: Sequence["Estimates"]) -> "Estimates":
+        """The same estimates from several imputations, by Rubin's (1987) rules."""
+        mean = cls(*(np.mean([getattr(p, f.name) for p in parts], axis=0) for f in fields(cls)))
+        count, within = len(parts), np.mean([(p.sketch**2).sum(axis=1) for p in parts], axis=0)
+        sketch = parts[0].sketch
+        sketch = sketch * np.sqrt(ratio(within, (sketch**2).sum(axis=1), 0))[:, None]
+        between = np.array([part.value for part in parts]) - mean.value
+        sketch[:, -count:] = between.T * math.sqrt((1 + 1 / count) / (count - 1))
+        return replace(mean, sketch=sketch)
 
     def take(self, chosen: Array | Sequence[int]) -> "Estimates":
         """Some of the estimates."""
         return Estimates(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
+    def scaled(self, origin: Floats | float, unit: float) -> "Estimates":
+        """The estimates of ``origin`` plus ``unit`` times these. The unit is positive."""
+        places = (origin + unit * p for p in (self.value, self.centre, self.lowest, self.highest))
+        value, centre, lowest, highest = places
+        reach, errors = (unit * self.below, unit * self.above), unit * self.sketch
+        extra = unit**2 * self.extra
+        return Estimates(value, centre, *reach, self.unsupported, lowest, highest, extra, errors)
+
     def moved(self, start: "Estimates", end: "Estimates") -> "Estimates":
         """These estimates, changed as a sample of their rows changes from ``start`` to ``end``."""
-        change = end.value - start.value
-        value, centre = (np.clip(part + change, 0, 1) for part in (self.value, self.centre))
+        change, ends = end.value - start.value, (self.lowest, self.highest)
+        value, centre = (np.clip(part + change, *ends) for part in (self.value, self.centre))
         extra = self.extra + np.maximum(end.extra - start.extra, 0)
         sketch = self.sketch + end.sketch - start.sketch
-        return Estimates(value, centre, end.below, end.above, extra, sketch)
+        return Estimates(value, centre, end.below, end.above, end.unsupported, *ends, extra, sketch)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -71,7 +105,21 @@ class Estimates:
         return np.asarray(self.centre + np.vstack([errors, -errors]) + unseen)
 
 
-def sketch_places(rows: int) -> tuple[Array, Array]:
-    """For each row, the sum that its influence joins and the sign that it takes there."""
-    signs = np.random.default_rng(0).integers(0, 2, rows, np.int8) * 2 - 1
-    return (np.arange(rows) % SKETCH).astype(np.int16), signs
+@dataclass(frozen=True, eq=False)
+class Mean:
+    """One action's ``estimate``, and two arrays with an entry for each row.
+
+    ``taken`` marks the rows that show the action, and ``loads`` is each one's share in the
+    estimate. ``propensity`` is any row's chance of showing it.
+    """
+
+    estimate: Estimates
+    taken: Array
+    loads: Array
+    propensity: Array
+
+    @classmethod
+    def unknown(cls, rows: int) -> "Mean":
+        """The mean under an action that no row shows."""
+        none = np.zeros(rows, np.float32)
+        return cls(Estimates.unknown(1), none > 0, none, none)

@@ -1,14 +1,17 @@
-"""The estimator put to a ``Problem``: each action's value, with its standard error."""
+"""The estimator put to a ``Problem``: each action's value, with its error."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints, compact
 from causaltourney.errors import Declined, TooLarge
-from causaltourney.learning.doubly_robust.adjustment import Rows, adjust, weigh
 from causaltourney.learning.doubly_robust.covariates import FEW_NUMBERS, Covariate
+from causaltourney.learning.doubly_robust.estimates import Estimates, Mean
+from causaltourney.learning.doubly_robust.means import Options, lever_means
+from causaltourney.learning.doubly_robust.rows import Design
 from causaltourney.learning.doubly_robust.tables import table_means
 from causaltourney.model.actions import Action
 from causaltourney.model.graphs import reachable
@@ -21,21 +24,36 @@ from causaltourney.problems.records import OBSERVED
 __all__ = ["doubly_robust_values", "weighted_values"]
 
 MOST_STRATA = 256
-"""The most combinations of labels for which the estimate comes from a table of counts."""
+"""The most combinations of labels for which a batch's estimates come from a table of counts."""
 _MOST_CELLS = 2**14
 
 
-def doubly_robust_values(problem: Problem, folds: int = 3) -> tuple[Floats, Floats]:
+def doubly_robust_values(problem: Problem, folds: int = 1) -> tuple[Floats, Floats]:
     """Each action's value less its cost, and its standard error, with axes (trials, actions).
 
     The problem is batched. An action that the observed rows never show has NaN.
     """
-    return _values(problem, folds)
+    return _values(problem, Options(folds=folds))
 
 
 def weighted_values(problem: Problem) -> tuple[Floats, Floats]:
     """The same by inverse propensity weighting alone."""
-    return _values(problem, None)
+    return _values(problem, Options(modelled=False))
+
+
+def doubly_robust_means(problem: Problem, design: Design) -> list[Mean]:
+    """The same for one data set and one lever, with the errors' covariance and the rows' loads."""
+    batch = problem.as_batch()
+    ((_, lever, covariates),) = _adjustments(batch, lever_of(problem.actions[0]))
+    options = Options(seed=int(batch.seeds[0]))
+    means = _row_means(
+        batch.data, problem.goal.utility, lever, covariates, problem.actions, design, options
+    )
+    costs = problem.goal.costs(problem.actions)
+    return [
+        replace(mean, estimate=mean.estimate.scaled(-cost, 1.0))
+        for mean, cost in zip(means, costs, strict=True)
+    ]
 
 
 def earlier_variables(problem: Problem, lever: str) -> Bools:
@@ -70,25 +88,36 @@ def covariate_of(variable: Variable, column: Floats, weights: Floats) -> Covaria
     return Covariate.of_codes(variable.name, codes, variable.size, weights, scale_of(variable))
 
 
-def _values(problem: Problem, folds: int | None) -> tuple[Floats, Floats]:
+def _values(problem: Problem, options: Options) -> tuple[Floats, Floats]:
     data, actions, utility = problem.data, problem.actions, problem.goal.utility
     levers = [lever_of(action) for action in actions]
-    states = np.array([a.state if lever else 0 for a, lever in zip(actions, levers, strict=True)])
     found = np.empty((2, problem.trials, len(actions)))
     for lever in dict.fromkeys(levers):
         at = np.flatnonzero([other == lever for other in levers])
+        own = [actions[index] for index in at]
+        # Weighting alone has no form for doses, which ``state`` declines.
+        states = (
+            [0]
+            if lever is None or (options.modelled and lever in data.numeric)
+            else [a.state for a in own]
+        )
         for trials, acting, covariates in _adjustments(problem, lever):
             some = data if len(trials) == problem.trials else data.take(trials)
             if _fits_a_table(data, utility, acting, covariates):
-                means = table_means(some, utility, acting, covariates, modelled=folds is not None)
-            else:
-                seeds = problem.seeds[trials].tolist()
-                each = [
-                    _row_means(some.trial(index), utility, acting, covariates, folds, seed)
-                    for index, seed in enumerate(seeds)
-                ]
-                means = np.stack(each, axis=1)
-            found[:, trials[:, None], at] = means[:, :, states[at] * (acting is not None)]
+                means = table_means(some, utility, acting, covariates, options.modelled)
+                found[:, trials[:, None], at] = means[:, :, states if acting else [0]]
+                continue
+            for index, trial in enumerate(trials):
+                seeded = replace(options, seed=int(problem.seeds[trial]))
+                try:
+                    each = _row_means(
+                        some.trial(index), utility, acting, covariates, own, Design(), seeded
+                    )
+                except TooLarge as error:
+                    raise Declined(str(error)) from None
+                estimates = Estimates.join([mean.estimate for mean in each])
+                numbers = estimates.value, estimates.errors
+                found[:, trial, at] = np.where(estimates.unsupported < 1, numbers, np.nan)
     return problem.goal.net(found[0], actions), found[1]
 
 
@@ -128,54 +157,32 @@ def _row_means(
     utility: Utility,
     lever: str | None,
     covariates: Sequence[str],
-    folds: int | None,
-    seed: int,
-) -> Floats:
-    """One trial's mean utility under each state of a lever, and its error: (2, states)."""
+    actions: Sequence[Action],
+    design: Design,
+    options: Options,
+) -> list[Mean]:
+    """One trial's mean utility under each action. Without a lever, none changes anything."""
     named = {variable.name: variable for variable in data.variables}
-    found = np.full((2, named[lever].size if lever else 1), np.nan)
-    columns, weights = observed_columns(data)
-    utilities = utility(columns.__getitem__)
-    arms = columns[lever] if lever else np.zeros(len(weights))
-    known = ~np.isnan(arms + utilities)
-    if not known.any():
-        return found
-    success, origin, unit = _as_fractions(utilities, known)
-    rows = Rows.of(weights, success, np.where(known, arms, -1).astype(np.int64))
-    seen = np.unique(rows.arms[known]).tolist()
-    present = [name for name in covariates if not np.isnan(columns[name]).all()]
-    adjusted = [covariate_of(named[name], columns[name], weights) for name in present]
-    try:
-        if folds is None:
-            estimates = weigh(rows, adjusted, seen)
-        else:
-            estimates = adjust(rows, adjusted, seen, _folds(rows.arms, folds, seed))
-    except TooLarge as error:
-        raise Declined(str(error)) from None
-    found[:, seen] = origin + unit * estimates.value, unit * estimates.errors
-    return found
+    names = dict.fromkeys([*covariates, *filter(None, [lever]), *utility.variables])
+    columns, counts = observed_columns(data, list(names), ordered=options.folds > 1)
+    weights = counts if design.weights is None else counts * design.weights
+    adjusted = []
+    for name in (name for name in covariates if not np.isnan(columns[name]).all()):
+        covariate = covariate_of(named[name], columns[name], weights)
+        coded = name in design.codes
+        adjusted.append(covariate.as_labels(columns[name], weights) if coded else covariate)
+    given = columns[lever] if lever else np.zeros(len(counts))
+    wanted = [action.value if lever else 0 for action in actions]
+    utilities, dosed = utility(columns.__getitem__), lever in data.numeric
+    return lever_means(counts, utilities, given, wanted, dosed, adjusted, design, options)
 
 
-def observed_columns(data: Data) -> tuple[dict[str, Floats], Floats]:
+def observed_columns(
+    data: Data, names: Sequence[str] = (), ordered: bool = True
+) -> tuple[dict[str, Floats], Floats]:
     """One trial's observed rows by variable, with NaN where missing, and how often each occurs."""
-    rows = data.measurements(*data.names)
+    names = names or data.names
+    rows = data.measurements(*names, ordered=ordered)
     kept = (rows.taken[0] == OBSERVED) & (rows.weights[0] > 0)
-    return dict(zip(data.names, rows.columns[0][:, kept], strict=True)), rows.weights[0, kept] * 1.0
-
-
-def _as_fractions(utilities: Floats, known: Bools) -> tuple[Floats, float, float]:
-    """Utilities as successes, with the utility at 0 and the rise from there to 1.
-
-    Two values become 0 and 1. More fill the middle half, where the logistic curve is near straight.
-    """
-    low, high = float(utilities[known].min()), float(utilities[known].max())
-    span = high - low or 1.0
-    if not np.isin(utilities[known], (low, high)).all():
-        low, span = low - span / 2, 2 * span
-    return np.where(known, (utilities - low) / span, 0), low, span
-
-
-def _folds(arms: Ints, count: int, seed: int) -> Ints:
-    """A random fold for each row, with every arm spread evenly over the folds."""
-    order = np.lexsort((np.random.default_rng(seed).random(len(arms)), arms))
-    return np.asarray(np.argsort(order) % count)
+    columns = rows.columns[0] if kept.all() else rows.columns[0][:, kept]
+    return dict(zip(names, columns, strict=True)), rows.weights[0, kept] * 1.0

@@ -1,7 +1,7 @@
-"""Penalised logistic regression, with the interactions and steps that the data calls for."""
+"""Penalised logistic and linear regression, with the interactions and steps that the data wants."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from causaltourney.arrays import Array, Bools, Floats, Ints
 from causaltourney.errors import TooLarge
 from causaltourney.learning.doubly_robust.covariates import LABEL_PRECISION, Covariate
+from causaltourney.learning.doubly_robust.newton import Response, newton
+from causaltourney.learning.doubly_robust.rows import Rows
 
 MAX_FEATURES = 2_000
 _WORK = 4e8
@@ -23,104 +25,113 @@ _Term = list[tuple[int, Floats]]
 """A product of functions of covariates: each one's position, and its value in each bin."""
 
 
-class Design:
-    """The features of some covariates, on a sample in which rare ``groups`` of rows stay whole."""
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A term for each row and one for each arm, and the share of the rows' freedom ``used`` up."""
 
-    def __init__(self, covariates: Sequence[Covariate], weights: Floats, groups: Array) -> None:
+    response: Response
+    score: Floats
+    levels: Floats
+    used: float
+
+    def predicted(self, arm: int) -> Floats:
+        """Each row's expected response under an arm."""
+        return self.response.in_own_unit(self.score + self.levels[arm])
+
+
+class Regression:
+    """The features of some covariates, on a sample of the rows in which rare arms stay whole.
+
+    A feature that clusters repeat needs that much more evidence, in its prior and in score tests.
+    """
+
+    def __init__(self, covariates: Sequence[Covariate], rows: Rows) -> None:
         covariates = [*covariates, *(c.curve for c in covariates if c.curve)]
         self._crowded = [covariate for covariate in covariates if covariate.crowded]
         self._covariates = [covariate for covariate in covariates if not covariate.crowded]
         scales = sum(covariate.centres is not None for covariate in covariates)
-        waves = int(np.clip(min(weights.sum() ** (1 / 3), 90 / max(scales, 1)), 2, 32))
-        self._waves = waves
-        bases = [covariate.basis(waves) for covariate in self._covariates]
+        self._waves = int(np.clip(min(rows.weights.sum() ** (1 / 3), 90 / max(scales, 1)), 2, 32))
+        bases = [covariate.basis(self._waves) for covariate in self._covariates]
         self._bases = [features for features, _ in bases]
-        self._precision = np.concatenate([np.zeros(0), *(precision for _, precision in bases)])
         self._places = [(c, f) for c, b in enumerate(self._bases) for f in range(b.shape[1])]
         if (width := len(self._places)) > MAX_FEATURES:
             raise TooLarge(f"adjusting needs {width:,} terms; the limit is {MAX_FEATURES:,}")
         most = int(np.clip(_WORK / (width + 1) ** 2, 10_000, _MOST_ROWS))
-        self._weights = weights
-        self._rows, self._sampled = _sample(weights, groups, most)
+        self._all = rows
+        self._rows, self._sampled = _sample(rows.weights, rows.arms, most)
         self._features = np.empty((len(self._rows), width), np.float32, order="F")
-        start = 0
+        self._repeats, start = np.ones(width), 0
         for covariate, basis in zip(self._covariates, self._bases, strict=True):
-            self._features[:, start : start + basis.shape[1]] = basis[covariate.bins[self._rows]]
-            start += basis.shape[1]
+            own = slice(start, start := start + basis.shape[1])
+            self._features[:, own] = basis.astype(np.float32)[covariate.bins[self._rows]]
+            if rows.clusters is not None and basis.shape[1]:
+                self._repeats[own] = rows.design_effect(basis[covariate.bins, 0])
+        self._precision = np.concatenate([[], *(prior for _, prior in bases)]) * self._repeats
 
-    def propensity(self, taken: Bools, training: Bools | bool = True) -> Floats:
-        """For each row, the log-odds that it is ``taken``, as fitted on the ``training`` rows."""
-        everyone = np.ones((len(taken), 1), dtype=bool)
-        score, levels, _ = self._fit(everyone, taken, np.broadcast_to(training, len(taken)))
-        return np.asarray(score + levels[0])
+    def score(self, values: Array, training: Bools) -> Floats:
+        """For each row, the log-odds of a yes, or a score that rises with an expected amount."""
+        fit = self._fit(np.ones((len(values), 1), dtype=bool), values, training)
+        return np.asarray(fit.score + fit.levels[0])
 
-    def outcome(
-        self, success: Array, arms: Array, size: int, dispersion: float = 1.0
-    ) -> tuple[Floats, Floats, float]:
-        """Log-odds of success as a term for each row plus one for each arm, and the share of the
-        rows' freedom that fitting used up. Rows whose arm is negative are only scored.
+    def outcome(self, training: Bools) -> Fit:
+        """The model of success, from the ``training`` rows that have an arm."""
+        arms = self._all.arms
+        given = arms[:, None] == np.arange(arms.max() + 1)
+        return self._fit(given, self._all.success, training & (arms >= 0))
 
-        A success may be a fraction, whose variance is ``dispersion`` times that of a yes or no.
-        """
-        given = arms[:, None] == np.arange(size)
-        score, levels, freedom = self._fit(given, success, (arms >= 0) / dispersion)
-        return score, levels, min(freedom / max(float(self._weights @ (arms >= 0)), 1), 0.75)
-
-    def _fit(self, given: Bools, response: Array, factors: Array) -> tuple[Floats, Floats, float]:
-        """The covariates' log-odds in all rows, the weights of ``given``, and the freedom used.
-
-        ``factors`` scale the rows' weights. The features and the labels of crowded covariates are
-        fitted in turn, each given the other.
-        """
-        weights = self._weights * factors
-        rows, labelled, freedom = self._rows, np.zeros(len(weights)), 0.0
-        sample = given[rows], response[rows], self._sampled * factors[rows] * (weights[rows] > 0)
+    def _fit(self, given: Bools, values: Array, training: Bools) -> Fit:
+        """The features and the labels of crowded covariates are fitted in turn, each given the
+        other. ``given`` (rows, arms) marks each row's arm."""
+        rows, weights = self._rows, self._all.weights * training
+        response, labelled, freedom = Response.of(values, weights), np.zeros(len(weights)), 0.0
+        sample = given[rows], response.take(rows, self._sampled * training[rows])
         score, levels, used = self._fit_features(*sample, labelled[rows])
-        if not self._crowded:
-            return score, levels, used
-        for _ in range(_TURNS):
-            labelled, freedom = self._fit_labels(response, weights, score + given @ levels)
+        for _ in range(_TURNS if self._crowded else 0):
+            labelled, freedom = self._fit_labels(response, score + given @ levels)
             score, levels, used = self._fit_features(*sample, labelled[rows])
-        return score + labelled, levels, used + freedom
+        share = min((used + freedom) / max(float(weights.sum()), 1), 0.75)
+        return Fit(response, score + labelled, levels, share)
 
-    def _fit_labels(self, response: Array, weights: Floats, offset: Floats) -> tuple[Floats, float]:
-        """The log-odds that crowded covariates add to an ``offset``, and the freedom used."""
-        odds, effects = offset.copy(), [np.zeros(covariate.size) for covariate in self._crowded]
+    def _fit_labels(self, response: Response, offset: Floats) -> tuple[Floats, float]:
+        """What crowded covariates add to an ``offset``, and the freedom used."""
+        score, effects = offset.copy(), [np.zeros(covariate.size) for covariate in self._crowded]
         freedom = np.zeros(len(effects))
         for _, (at, covariate) in product(range(_SWEEPS), enumerate(self._crowded)):
-            bins, chances = covariate.bins, chance(odds)
-            pull = np.bincount(bins, weights * (response - chances), covariate.size)
-            spread = np.bincount(bins, weights * chances * (1 - chances), covariate.size)
+            bins = covariate.bins
+            pull, spread = (np.bincount(bins, p, covariate.size) for p in response.errors(score))
             step = (pull - LABEL_PRECISION * effects[at]) / (spread + LABEL_PRECISION)
             step = np.clip(step, -1, 1)
             effects[at] += step
-            odds += step[bins]
+            score += step[bins]
             freedom[at] = (spread / (spread + LABEL_PRECISION)).sum()
-        return odds - offset, float(freedom.sum())
+        return score - offset, float(freedom.sum())
 
     def _fit_features(
-        self, given: Bools, response: Array, weights: Floats, offset: Floats
+        self, given: Bools, response: Response, offset: Floats
     ) -> tuple[Floats, Floats, float]:
-        """The same for the features alone, fitted on the sample on top of an ``offset``."""
-        fit = partial(_newton, response, weights, offset)
+        """The features' score in all rows, the arms' levels and the freedom used, as fitted on the
+        sample on top of an ``offset``."""
         first, width = given.shape[1], len(self._places)
         features = np.hstack([given.astype(np.float32), self._features])
         precision = np.append(np.full(first, 0.05), self._precision)
-        slopes, chances, freedom = fit(features, precision, np.zeros(0))
-        errors, spreads = weights * (response - chances), weights * chances * (1 - chances)
+        slopes, fitted, freedom = newton(response, offset, features, precision, np.zeros(0))
+        response = response.sharpened(fitted, freedom.sum())
+        errors, spreads = response.errors(fitted)
         terms = [*self._interactions(errors, spreads), *self._steps(errors, spreads)]
         if terms:
             more = np.array([self._values(term, self._rows) for term in terms], np.float32)
             features = np.hstack([features, more.T])
             precision = np.append(precision, np.full(len(terms), 0.1))
-            slopes, _, freedom = fit(features, precision, slopes)
-        score, start = np.zeros(len(self._weights)), first
+        if terms or response.linear:
+            slopes, _, freedom = newton(response, offset, features, precision, slopes)
+        score, start = np.zeros(len(self._all.weights)), first
         for covariate, basis in zip(self._covariates, self._bases, strict=True):
             score += (basis @ slopes[start : start + basis.shape[1]]).take(covariate.bins)
             start += basis.shape[1]
         for slope, term in zip(slopes[first + width :], terms, strict=True):
             score += slope * self._values(term, slice(None))
-        return score, slopes[:first], freedom - first
+        used = freedom[first:start] @ self._repeats + freedom[start:].sum()
+        return score, slopes[:first], float(used)
 
     def _values(self, term: _Term, rows: Ints | slice) -> Floats:
         first, *others = (table.take(self._covariates[at].bins[rows]) for at, table in term)
@@ -142,6 +153,7 @@ class Design:
         squares = features**2
         pulls = features.T @ (features * errors.astype(np.float32)[:, None])
         evidence = pulls**2 / (squares.T @ (squares * spreads.astype(np.float32)[:, None]) + 0.1)
+        evidence /= np.minimum.outer(self._repeats[slow], self._repeats[slow])
         pairs = np.argwhere(apart & (evidence > 3 + 2 * np.log(apart.sum())))
         pairs = pairs[np.argsort(-evidence[tuple(pairs.T)])[:_MOST_PRODUCTS]]
         factors = [(at, self._bases[at][:, feature]) for at, feature in places]
@@ -160,6 +172,7 @@ class Design:
             )
             jumps = pull[high] + pull[low] - 2 * pull[edges]
             evidence = jumps**2 / (spread[high] - spread[low] + 0.1)
+            evidence /= self._repeats[self._places.index((at, 0))]
             for _ in range(_MOST_STEPS):
                 if evidence.max(initial=0) < 12:
                     break
@@ -167,11 +180,6 @@ class Design:
                 evidence[np.abs(edges - edge) <= 2 * reach] = 0
                 for near in (edge - 1, edge, edge + 1):
                     yield [(at, (np.arange(size) >= near) - 0.5)]
-
-
-def chance(log_odds: Array) -> Floats:
-    """The logistic function."""
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def _sample(weights: Floats, groups: Array, most: int) -> tuple[Ints, Floats]:
@@ -183,41 +191,3 @@ def _sample(weights: Floats, groups: Array, most: int) -> tuple[Ints, Floats]:
     expected = weights * np.minimum(most / np.count_nonzero(totals) / (totals + 1e-9), 1)[members]
     rows = np.flatnonzero(np.random.default_rng(0).random(len(weights)) < expected)
     return rows, np.maximum(expected[rows], 1)
-
-
-def _newton(
-    response: Array,
-    weights: Floats,
-    offset: Floats,
-    features: Array,
-    precision: Floats,
-    start: Floats,
-) -> tuple[Floats, Floats, float]:
-    """The most probable slopes, the chances that they give, and their effective number."""
-
-    def judged(slopes: Floats) -> tuple[float, Floats]:
-        odds = offset + features @ slopes.astype(np.float32)
-        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        return weights @ (softplus - response * odds) + precision @ slopes**2 / 2, chance(odds)
-
-    slopes = np.append(start, np.zeros(len(precision) - len(start)))
-    loss, chances = judged(slopes)
-    gain, stale = np.inf, True
-    for _ in range(40):
-        if stale:  # The curvature is the dear part, so it is kept while it serves.
-            roots = np.sqrt(weights * chances * (1 - chances)).astype(np.float32)
-            scaled = features * roots[:, None]
-            curvature = (scaled.T @ scaled).astype(float)
-            curvature[np.diag_indices(len(slopes))] += precision + 1e-5 * curvature.diagonal()
-            inverse = np.linalg.inv(curvature)
-        pull = features.T @ (weights * (response - chances)).astype(np.float32) - precision * slopes
-        step = inverse @ pull
-        gain, stale = pull @ step, not stale and pull @ step > gain / 3
-        for _ in range(10):
-            if (tried := judged(slopes + step))[0] <= loss:
-                slopes, (loss, chances) = slopes + step, tried
-                break
-            step /= 2
-        if gain < 0.2:
-            break
-    return slopes, chances, float(len(slopes) - inverse.diagonal() @ precision)

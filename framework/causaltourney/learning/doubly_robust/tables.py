@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney.arrays import Floats, ratio
+from causaltourney.arrays import Array, Floats, ratio
 from causaltourney.model.utility import Utility
 from causaltourney.problems.data import Data
 
@@ -24,7 +24,9 @@ def table_means(
 
     Without a lever there is one state, in which nothing is done.
     """
-    stratum_rows, rows, sums, squares, labels = _tabulate(data, utility, lever, covariates)
+    stratum_rows, rows, sums, squares, labels, complete = _tabulate(
+        data, utility, lever, covariates
+    )
     total = stratum_rows.sum(axis=1)[:, None]
     shares = ratio(stratum_rows, total, 0)[:, None]
     means, filled, arms = ratio(sums, rows, 0), rows > 0, rows.shape[1]
@@ -41,21 +43,24 @@ def table_means(
         within[gaps] = (loads**2 * variances[gaps].reshape(len(gaps), 1, -1)).sum(axis=2)
     spread = (weights * ((means - values[..., None]) ** 2 - variances * (1 - weights))).sum(axis=2)
     errors = np.sqrt(within + ratio(np.maximum(spread, 0), total.repeat(arms, axis=1), 0))
+    errors *= np.sqrt(ratio(np.ones(1), complete, 1))[:, None]
     return np.where(filled.any(axis=2), [values, errors], np.nan)
 
 
 def _tabulate(
     data: Data, utility: Utility, lever: str | None, covariates: Sequence[str]
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
     """All rows (trials, strata); the usable ones, with the sums of their utilities and of its
     squares (trials, arms, strata); and an indicator of each covariate's label (strata, labels).
 
-    A covariate's missing value is one more label.
+    The last is the share of the rows that are complete in the covariates (trials).
     """
     names = list(dict.fromkeys([*covariates, *filter(None, [lever]), *utility.variables]))
     sizes = {variable.name: variable.size for variable in data.variables}
     recorded = data.as_recorded() if data.incomplete and not data.numeric else data
-    table = recorded.counts_under(None, *names)
+    table, complete = _completed(
+        recorded.counts_under(None, *names), [sizes[n] for n in covariates]
+    )
     shape = table.shape[1 : 1 + len(covariates)]
     counts = table.reshape(len(table), int(np.prod(shape)), -1).astype(float)
     states = np.indices(table.shape[1:]).reshape(len(names), *counts.shape[1:])
@@ -73,7 +78,25 @@ def _tabulate(
     )
     indicators = [np.eye(size)[s[:, 0]] for size, s in zip(shape, states, strict=False)]
     labels = np.hstack([np.zeros((counts.shape[1], 0)), *indicators])
-    return counts.sum(axis=2), rows, sums, squares, labels
+    return counts.sum(axis=2), rows, sums, squares, labels, complete
+
+
+def _completed(table: Array, sizes: Sequence[int]) -> tuple[Floats, Floats]:
+    """Counts whose first variables, after the trials, have ``sizes`` states and no missing one;
+    and the share of the rows that had all of those.
+
+    Rows that lack a value are shared out like those that have it and agree in all else.
+    """
+    whole, counts = table[:, *map(slice, sizes)], table.astype(float)
+    for axis, size in enumerate(sizes, 1):
+        if counts.shape[axis] > size:
+            known, missing = np.split(counts, [size], axis)
+            others = tuple(other for other in range(1, counts.ndim) if other != axis)
+            usual = known.sum(axis=others, keepdims=True) + 1
+            masses = np.where(known.any(axis=axis, keepdims=True), known, usual)
+            counts = known + missing * masses / masses.sum(axis=axis, keepdims=True)
+    complete, total = (part.reshape(len(table), -1).sum(axis=1) for part in (whole, table))
+    return counts, ratio(complete, total, 0)
 
 
 def _variances(rows: Floats, sums: Floats, squares: Floats) -> Floats:
@@ -83,7 +106,7 @@ def _variances(rows: Floats, sums: Floats, squares: Floats) -> Floats:
     overall = ratio(np.maximum(square - ratio(total**2, count, 0), 0), count - 1)
     freedom = np.maximum(rows - 1, 0).sum(axis=(1, 2), keepdims=True)
     pooled = (own.sum(axis=(1, 2), keepdims=True) + 2 * overall) / (freedom + 2)
-    return ratio(own + pooled, rows**2, 0)
+    return np.where(rows > 0, (own + pooled) / np.maximum(rows, 1) ** 2, 0)
 
 
 def _filled_in(

@@ -20,6 +20,8 @@ WIDTH = 4.8
 """Inches. At this width, text is still legible when a phone scales the figure to fit."""
 LINE = 0.19
 """The inches that a line of text takes."""
+_LETTER = 0.08
+"""The inches that a letter of a name takes, on average."""
 
 _STYLE: dict[str, Any] = {
     "font.size": 10,
@@ -81,6 +83,20 @@ def framed(
     figure.text(0.05 / width, 1 - 0.08 / height, title, va="top", weight="bold")
     spans = (1 - (left + right) / width, 1 - (bottom + top) / height)
     return figure.add_axes((left / width, bottom / height, *spans))
+
+
+def room_for(names: Sequence[str]) -> float:
+    """The inches that the longest line of some names needs beside an axis."""
+    return 0.3 + _LETTER * max(len(line) for name in names for line in name.split("\n"))
+
+
+def named_rows(figure: "Figure", title: str, names: Sequence[str]) -> "Axes":
+    """Axes with a row for each name, the first on top."""
+    axes = framed(figure, title, room_for(names), 0.55)
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.grid()
+    return axes
 
 
 def add_key(figure: "Figure", handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:

@@ -16,6 +16,8 @@ from causaltourney.reports.figures.chart import (
     WIDTH,
     Chart,
     framed,
+    named_rows,
+    room_for,
     short,
 )
 from causaltourney.reports.intervals import measure_digits
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
 _MOST_WITH_NUMBERS = 12
 _NOTHING = 0.1
 """Where a log scale shows that nothing was read."""
-_LETTER = 0.08
-"""The inches that a letter of a name takes, on average."""
 
 
 def verdicts(board: Leaderboard) -> Ints:
@@ -45,14 +45,11 @@ def leaderboard_chart(board: Leaderboard, scope: str) -> Chart:
     names, left = _names(board)
 
     def draw(figure: "Figure") -> None:
-        axes, rows = framed(figure, f"{short(scope)}: leaderboard", left, 0.55), range(len(names))
+        axes, rows = named_rows(figure, f"{short(scope)}: leaderboard", names), range(len(names))
         value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).T
         axes.hlines(rows, low, high, color=BLUE, linewidth=2)
         axes.plot(value, rows, "o", color=BLUE, markersize=4)
-        axes.set_yticks(rows, names)
-        axes.set_ylim(len(names) - 0.5, -0.5)
         axes.set_xlabel("Score (0 is a guess, 100 the best)" if scored else "Regret")
-        axes.grid()
 
     size = (left + 3.6, 1 + 0.24 * max(len(names), 2))
     return Chart(f"{scope}-leaderboard", "The leaderboard, with 95% intervals.", size, draw)
@@ -150,7 +147,7 @@ def frugality_chart(board: Leaderboard, scope: str, tags: Mapping[str, str]) -> 
 def _names(board: Leaderboard) -> tuple[list[str], float]:
     """The strategies' names, and the inches that they need."""
     names = [short(standing.strategy, 36) for standing in board.standings]
-    return names, 0.3 + _LETTER * max(map(len, names))
+    return names, room_for(names)
 
 
 def _apart(heights: Floats, gap: float) -> Floats:

@@ -1,6 +1,5 @@
 """What the template of a run's page is given."""
 
-import re
 from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
@@ -10,9 +9,9 @@ from markupsafe import Markup
 from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.report import Report, Section
-from causaltourney.reports.figures.chart import Chart
 from causaltourney.reports.figures.scopes import Scope, scopes, strategy_tags
 from causaltourney.reports.html.grids import Grid, head_to_head_grid, leaderboard_grid, score_grid
+from causaltourney.reports.html.inline import inline_figure
 from causaltourney.tournament.leaderboards import board_sections, failure_sections
 from causaltourney.tournament.numbers import counted
 from causaltourney.tournament.results import Results
@@ -20,7 +19,6 @@ from causaltourney.tournament.standings import LEGEND
 
 _MOST_IN_TITLE = 3
 _MOST_LISTED = 20
-_GROUP = re.compile(r'<g id="([^"]*)"')
 
 
 def results_content(results: Results) -> dict[str, Any]:
@@ -54,11 +52,11 @@ def _scope(results: Results, scope: Scope) -> dict[str, Any]:
         "remarks": _fragment(remarks),
         "measure": board.measure,
         "head_to_head": head_to_head_grid(board) if len(board.standings) > 1 else None,
-        "figures": list(map(_figure, scope.charts)),
+        "figures": list(map(inline_figure, scope.charts)),
         "sweeps": {
             s.parameter: score_grid(list(map(show, s.values)), s.scores) for s in scope.sweeps
         },
-        "graph": scope.graph and _figure(scope.graph),
+        "graph": scope.graph and inline_figure(scope.graph),
         "facts": _facts(results, scope),
     }
 
@@ -91,11 +89,3 @@ def _by_scenario(parts: list[Scope]) -> Grid:
 
 def _fragment(sections: Iterable[Section]) -> Markup:
     return Markup(render(Report("", list(sections), {}, []), "html").strip())
-
-
-def _figure(chart: Chart) -> dict[str, Any]:
-    """A chart as inline SVG. A strategy's groups get classes, since ids would repeat."""
-    svg = chart.rendered("svg")[0].decode()
-    svg = re.sub(r"(?s)<metadata>.*?</metadata>|<style.*?</style>", "", svg[svg.index("<svg") :])
-    svg = _GROUP.sub(lambda group: f'<g class="{group[1]}"' if " " in group[1] else "<g", svg)
-    return {"svg": Markup(re.sub(r"\s*\n\s*", " ", svg)), "caption": chart.caption}

@@ -13,6 +13,7 @@ from causaltourney.contracts.catalog import render
 from causaltourney.contracts.report import Report
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.writing import write_new
+from causaltourney.reports.html.inline import inline_figure
 
 if TYPE_CHECKING:
     from causaltourney.tournament.results import Results
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 
 def report_page(report: Report) -> str:
     """Any report as a whole page."""
-    return _page("report.html", title=report.title, fragment=render(report, "html"))
+    figures = list(map(inline_figure, report.pictures))
+    return _page(
+        "report.html", title=report.title, fragment=render(report, "html"), figures=figures
+    )
 
 
 def results_page(results: "Results") -> str:

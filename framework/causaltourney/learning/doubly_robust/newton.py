@@ -1,0 +1,101 @@
+"""The most probable slopes of a logistic or a linear regression, by Newton's method."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from causaltourney.arrays import Array, Floats, Ints
+
+_SPREAD = 2.0
+"""The standard deviation that an amount is scaled to, near that of the logistic distribution, so
+that the same priors suit both."""
+
+
+def chance(log_odds: Array) -> Floats:
+    """The logistic function."""
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """What a regression explains: a yes or no, or if ``linear`` an amount, less its ``origin`` and
+    in a ``unit`` of its own. An amount's errors have a ``variance``."""
+
+    values: Array
+    weights: Floats
+    linear: bool = False
+    origin: float = 0.0
+    unit: float = 1.0
+    variance: float = _SPREAD**2
+
+    @classmethod
+    def of(cls, values: Array, weights: Floats) -> "Response":
+        """For values from 0 to 1."""
+        if values.dtype == bool or not ((values > 0) & (values < 1)).any() or not weights.any():
+            return cls(values, weights)
+        mean = float(np.average(values, weights=weights))
+        unit = float(np.sqrt(np.average((values - mean) ** 2, weights=weights))) / _SPREAD or 1.0
+        return cls((values - mean) / unit, weights, True, mean, unit)
+
+    def take(self, rows: Ints, weights: Floats) -> "Response":
+        """Some rows, with new weights."""
+        return replace(self, values=self.values[rows], weights=weights)
+
+    def in_own_unit(self, score: Floats) -> Floats:
+        """The expected values."""
+        return self.origin + self.unit * score if self.linear else chance(score)
+
+    def errors(self, score: Floats) -> tuple[Floats, Floats]:
+        """The first derivative of each row's log-likelihood in its score, and minus the second."""
+        if self.linear:
+            return self.weights * (
+                self.values - score
+            ) / self.variance, self.weights / self.variance
+        chances = chance(score)
+        return self.weights * (self.values - chances), self.weights * chances * (1 - chances)
+
+    def loss(self, score: Floats) -> float:
+        """Minus the log-likelihood, but for a constant."""
+        if self.linear:
+            return float(self.weights @ (self.values - score) ** 2) / (2 * self.variance)
+        softplus = np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))
+        return float(self.weights @ (softplus - self.values * score))
+
+    def sharpened(self, score: Floats, freedom: float) -> "Response":
+        """The same, with the variance that a fit leaves."""
+        if not self.linear:
+            return self
+        left = (2 * self.loss(score) + 1) / (max(self.weights.sum() - freedom, 0) + 1)
+        return replace(self, variance=self.variance * float(np.clip(left, 1e-4, 1)))
+
+
+def newton(
+    response: Response, offset: Floats, features: Array, precision: Floats, start: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The slopes, each row's score, and how far the rows, not the prior, settle each slope."""
+
+    def judged(slopes: Floats) -> tuple[float, Floats]:
+        score = offset + features @ slopes.astype(np.float32)
+        return response.loss(score) + float(precision @ slopes**2) / 2, score
+
+    slopes = np.append(start, np.zeros(len(precision) - len(start)))
+    loss, score = judged(slopes)
+    gain, stale = np.inf, True
+    for _ in range(40):
+        errors, spreads = response.errors(score)
+        if stale:  # The curvature is the dear part, so it is kept while it serves.
+            scaled = features * np.sqrt(spreads).astype(np.float32)[:, None]
+            curvature = (scaled.T @ scaled).astype(float)
+            curvature[np.diag_indices(len(slopes))] += precision + 1e-5 * curvature.diagonal()
+            inverse = np.linalg.inv(curvature)
+        pull = features.T @ errors.astype(np.float32) - precision * slopes
+        step = inverse @ pull
+        gain, stale = pull @ step, not stale and pull @ step > gain / 3
+        for _ in range(10):
+            if (tried := judged(slopes + step))[0] <= loss:
+                slopes, (loss, score) = slopes + step, tried
+                break
+            step /= 2
+        if gain < 0.2:
+            break
+    return slopes, score, 1 - inverse.diagonal() * precision

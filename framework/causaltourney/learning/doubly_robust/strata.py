@@ -1,0 +1,92 @@
+"""Strata within which an action is as good as randomly assigned."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from causaltourney.arrays import Array, Bools, Floats, Ints
+from causaltourney.learning.doubly_robust.covariates import Covariate
+from causaltourney.learning.doubly_robust.rows import Rows
+
+_MOST_UNFILLED = 0.25
+"""The share of rows whose combination of values may lack an arm by chance, in exact strata."""
+_ROWS_PER_NUMBER = 100
+"""The rows that each stratum needs on average before a scale's numbers are taken as labels."""
+_MOST_BEYOND = 0.05
+"""The share of rows past an action's most extreme score, more than by chance, that a model may
+speak for."""
+_MOST_BEYOND_A_DOSE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """Each row's stratum, and the strata in which the action cannot be expected to occur."""
+
+    members: Array
+    unsupported: Bools
+
+    @classmethod
+    def of(cls, members: Array) -> "Strata":
+        """Strata that all support the action."""
+        return cls(members, np.zeros(members.max() + 1, dtype=bool))
+
+
+def combine(codes: Sequence[Array], sizes: Sequence[int], rows: int) -> tuple[Ints, int]:
+    """A number for each combination of codes that occurs, in order, and how many there are."""
+    key, span = np.zeros(rows, np.int64), 1
+    for column, size in zip(codes, sizes, strict=True):
+        if span * size >= 2**62:
+            distinct, key = np.unique(key, return_inverse=True)
+            span = len(distinct)
+        key *= size
+        key += column
+        span *= size
+    if span > 4 * rows + 1024:
+        distinct, key = np.unique(key, return_inverse=True)
+        return key, len(distinct)
+    numbers = np.cumsum(np.bincount(key, minlength=1) > 0)
+    return numbers[key] - 1, int(numbers[-1])
+
+
+def combinations_of(covariates: Sequence[Covariate], rows: Rows) -> Ints | None:
+    """The combination of values in each row, if there are few enough to be of use."""
+    total = float(rows.weights.sum())
+    if not all(covariate.exact for covariate in covariates):
+        return None
+    if sum(-c.shares @ np.log(c.shares + 1e-300) for c in covariates) > 3 * math.log(total + 1):
+        return None
+    bins, sizes = [c.bins for c in covariates], [c.size for c in covariates]
+    members, count = combine(bins, sizes, len(rows.weights))
+    scaled = any(c.centres is not None for c in covariates)
+    return None if scaled and count * _ROWS_PER_NUMBER > total else members
+
+
+def exact_strata(rows: Rows, taken: Bools, members: Ints, score: Floats) -> Strata | None:
+    """The combinations of values, unless too many lack the arm by chance. ``score`` rises with
+    the arm's propensity."""
+    shares, filled = np.bincount(members, rows.population), np.bincount(members, taken) > 0
+    beyond = np.bincount(members, score < score[taken].min() - 1e-9) > 0
+    expected = shares * (rows.weights @ taken) / rows.design_effect(taken)
+    unsupported = ~filled & (beyond | (expected > 12))
+    by_chance = shares @ (~filled & ~unsupported)
+    return Strata(members, unsupported) if by_chance <= _MOST_UNFILLED else None
+
+
+def bands(rows: Rows, taken: Bools, score: Floats, both_ends: bool = False) -> Strata:
+    """Bands of a score, which are narrow where the action is rare: at the score's low end or, for
+    a dose, at both. Past its most extreme score the action was never seen."""
+    own, weights = score[taken], rows.weights[taken]
+    seen = weights.sum() / rows.design_effect(taken)
+    count = int(np.clip(math.sqrt(seen) / 2, 1, 100))
+    steps = np.arange(count) / count
+    quantiles = np.sin(np.pi / 2 * steps) ** 2 if both_ends else steps**2
+    order = np.argsort(own)
+    cuts = np.searchsorted(np.cumsum(weights[order]), weights.sum() * quantiles, "right")
+    edges = np.unique(own[order[cuts]]) - 1e-9
+    members = np.searchsorted(edges, score, side="right")
+    outside = (members == 0) | (both_ends & (score > own.max() + 1e-9))
+    if rows.population @ outside <= (_MOST_BEYOND_A_DOSE if both_ends else _MOST_BEYOND) + 4 / seen:
+        return Strata.of(np.maximum(members - 1, 0))
+    return Strata(members * ~outside, np.arange(len(edges) + 1) == 0)

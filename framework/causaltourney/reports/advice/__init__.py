@@ -1,0 +1,1 @@
+"""Advice in plain words."""
