@@ -6,7 +6,7 @@ otherwise bands of a propensity score. A model of the outcome takes care of what
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from causaltourney.learning.doubly_robust.estimates import Estimates, Mean
 from causaltourney.learning.doubly_robust.newton import chance
 from causaltourney.learning.doubly_robust.regression import Fit, Regression
 from causaltourney.learning.doubly_robust.rows import Rows
-from causaltourney.learning.doubly_robust.standardising import standardise
+from causaltourney.learning.doubly_robust.standardising import Model, standardise
 from causaltourney.learning.doubly_robust.strata import (
     Strata,
     bands,
@@ -60,14 +60,14 @@ class Adjustment:
         if not self._covariates or np.array_equal(taken, rows.targeted):
             return standardise(rows, taken, self._one_stratum)
         if self._randomized:
-            return standardise(rows, taken, self._one_stratum, None, *self._model(arm))
+            return standardise(rows, taken, self._one_stratum, None, self._model(arm))
         exact = self._combinations
         if exact is not None and self._fills(taken):
             return standardise(rows, taken, Strata.of(exact))
         score = self._propensity(arm, taken)
         strata = None if exact is None else exact_strata(rows, taken, exact, score)
         strata = strata or bands(rows, taken, score)
-        return standardise(rows, taken, strata, chance(score), *self._model(arm))
+        return standardise(rows, taken, strata, chance(score), self._model(arm))
 
     def dose(self, dose: float, doses: Floats) -> Mean:
         """The mean at a dose, given each row's. The rows' arms are their ``dose_cuts``.
@@ -80,7 +80,8 @@ class Adjustment:
             return Mean.unknown(len(doses))
         distances, cases = np.abs(doses - dose), rows.counts[known]
         share = min(2 * cases.sum() ** -0.2, 1)
-        reach = np.quantile(distances[known], share, weights=cases, method="inverted_cdf")
+        shares = [share / 5, share]
+        near, reach = np.quantile(distances[known], shares, weights=cases, method="inverted_cdf")
         taken = known & (distances <= reach)
         if not self._shows(taken):
             return Mean.unknown(len(doses))
@@ -90,10 +91,10 @@ class Adjustment:
             return standardise(rows, taken, strata, trend=np.column_stack(trend))
         if not self._randomized:
             score = self._expected_dose(doses)
-            strata = bands(rows, taken, score, both_ends=True)
+            strata = bands(rows, taken, score, known & (distances <= near))
             trend.append(offsets * (score[taken] - score.mean()) / (score.std() or 1))
-        model, used = self._model(rows.arms[taken][distances[taken].argmin()])
-        return standardise(rows, taken, strata, None, model, used, np.column_stack(trend))
+        model = self._model(rows.arms[taken][distances[taken].argmin()])
+        return standardise(rows, taken, strata, None, model, np.column_stack(trend))
 
     def weighted(self, arm: int) -> Mean:
         """The mean of an arm's own rows, weighted by one over their propensity (Hájek 1971).
@@ -107,9 +108,9 @@ class Adjustment:
         total, propensity = rows.weights.sum(), chance(self._propensity(arm, taken))
         loads = taken / np.maximum(propensity, 1 / total)
         loads /= rows.weights @ loads
-        value, (model, used) = np.array([rows.weights @ (loads * rows.success)]), self._model(arm)
-        influence = loads * (rows.success - model) / math.sqrt(1 - used)
-        influence += (model - rows.population @ model) / total
+        value, model = np.array([rows.weights @ (loads * rows.success)]), self._model(arm)
+        influence = loads * (rows.success - model.predicted) / math.sqrt(1 - model.used)
+        influence += (model.predicted - rows.population @ model.predicted) / total
         estimate = Estimates.of(value, rows.sketch(influence)[None])
         return Mean(estimate, taken, loads * rows.weights, propensity)
 
@@ -153,10 +154,11 @@ class Adjustment:
             return predictions[0]
         return np.asarray(np.array(predictions)[self._folds, np.arange(len(self._folds))])
 
-    def _model(self, arm: int) -> tuple[Floats, float]:
-        """Each row's predicted success under an arm, and how much of its error fitting hides."""
-        predictions = self._own([fit.predicted(arm) for fit in self._outcomes])
-        return predictions, self._outcomes[0].used if self._folds is None else 0.0
+    def _model(self, arm: int) -> Model:
+        predicted, fit = self._own([f.predicted(arm) for f in self._outcomes]), self._outcomes[0]
+        if self._folds is not None:
+            return Model(predicted)
+        return Model(predicted, fit.used, partial(fit.influence, arm))
 
     def _propensity(self, arm: int, taken: Bools) -> Floats:
         """The log-odds of showing an arm, among the rows that show it or are targeted."""

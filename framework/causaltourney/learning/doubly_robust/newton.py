@@ -45,6 +45,10 @@ class Response:
         """The expected values."""
         return self.origin + self.unit * score if self.linear else chance(score)
 
+    def steepness(self, score: Floats) -> Floats | float:
+        """How fast those rise with the score."""
+        return self.unit if self.linear else chance(score) * chance(-score)
+
     def errors(self, score: Floats) -> tuple[Floats, Floats]:
         """The first derivative of each row's log-likelihood in its score, and minus the second."""
         if self.linear:
@@ -69,10 +73,30 @@ class Response:
         return replace(self, variance=self.variance * float(np.clip(left, 1e-4, 1)))
 
 
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The most probable ``slopes`` of some ``features`` (rows, features), and their ``covariance``.
+
+    ``score`` has each row's, and ``freedom`` how far the rows rather than the prior settle a slope.
+    """
+
+    response: Response
+    features: Array
+    slopes: Floats
+    covariance: Floats
+    score: Floats
+    freedom: Floats
+
+    def influence(self, direction: Floats) -> Floats:
+        """How far each row's error moves the sum of the slopes times a ``direction``."""
+        moves = self.features @ (self.covariance @ direction).astype(np.float32)
+        return np.asarray(moves * self.response.errors(self.score)[0])
+
+
 def newton(
     response: Response, offset: Floats, features: Array, precision: Floats, start: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The slopes, each row's score, and how far the rows, not the prior, settle each slope."""
+) -> Solution:
+    """The solution on top of an ``offset``, under normal priors of some ``precision``."""
 
     def judged(slopes: Floats) -> tuple[float, Floats]:
         score = offset + features @ slopes.astype(np.float32)
@@ -98,4 +122,4 @@ def newton(
             step /= 2
         if gain < 0.2:
             break
-    return slopes, score, 1 - inverse.diagonal() * precision
+    return Solution(response, features, slopes, inverse, score, 1 - inverse.diagonal() * precision)

@@ -1,15 +1,15 @@
 """Penalised logistic and linear regression, with the interactions and steps that the data wants."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Floats, Ints
+from causaltourney.arrays import Array, Bools, Floats, Ints, ratio
 from causaltourney.errors import TooLarge
 from causaltourney.learning.doubly_robust.covariates import LABEL_PRECISION, Covariate
-from causaltourney.learning.doubly_robust.newton import Response, newton
+from causaltourney.learning.doubly_robust.newton import Response, Solution, newton
 from causaltourney.learning.doubly_robust.rows import Rows
 
 MAX_FEATURES = 2_000
@@ -27,16 +27,30 @@ _Term = list[tuple[int, Floats]]
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A term for each row and one for each arm, and the share of the rows' freedom ``used`` up."""
+    """A ``score`` for each row, to which each arm adds one of the ``levels``, and the share of the
+    rows' freedom ``used`` up. The ``solution`` is for the ``sample``, in which each row ``stands``
+    for some rows like it."""
 
-    response: Response
     score: Floats
     levels: Floats
     used: float
+    solution: Solution
+    sample: Ints
+    stands: Floats
 
     def predicted(self, arm: int) -> Floats:
         """Each row's expected response under an arm."""
-        return self.response.in_own_unit(self.score + self.levels[arm])
+        return self.solution.response.in_own_unit(self.score + self.levels[arm])
+
+    def influence(self, arm: int, shares: Floats) -> Floats:
+        """How far each row's error moves the sum of those predictions times some ``shares``."""
+        response, score = self.solution.response, self.score[self.sample] + self.levels[arm]
+        moves = shares[self.sample] * self.stands * response.steepness(score)
+        direction = (moves.astype(np.float32) @ self.solution.features).astype(float)
+        direction[: len(self.levels)] = moves.sum() * (np.arange(len(self.levels)) == arm)
+        return np.asarray(
+            np.bincount(self.sample, self.solution.influence(direction), len(shares)), float
+        )
 
 
 class Regression:
@@ -60,10 +74,12 @@ class Regression:
         self._all = rows
         self._rows, self._sampled = _sample(rows.weights, rows.arms, most)
         self._features = np.empty((len(self._rows), width), np.float32, order="F")
-        self._repeats, start = np.ones(width), 0
+        self._repeats, self._curves, start = np.ones(width), list[Ints](), 0
         for covariate, basis in zip(self._covariates, self._bases, strict=True):
             own = slice(start, start := start + basis.shape[1])
             self._features[:, own] = basis.astype(np.float32)[covariate.bins[self._rows]]
+            if covariate.centres is not None:
+                self._curves.append(np.arange(own.start + 1, own.stop - bool(covariate.shares[-1])))
             if rows.clusters is not None and basis.shape[1]:
                 self._repeats[own] = rows.design_effect(basis[covariate.bins, 0])
         self._precision = np.concatenate([[], *(prior for _, prior in bases)]) * self._repeats
@@ -85,53 +101,57 @@ class Regression:
         rows, weights = self._rows, self._all.weights * training
         response, labelled, freedom = Response.of(values, weights), np.zeros(len(weights)), 0.0
         sample = given[rows], response.take(rows, self._sampled * training[rows])
-        score, levels, used = self._fit_features(*sample, labelled[rows])
+        fit = self._fit_features(*sample, labelled[rows])
         for _ in range(_TURNS if self._crowded else 0):
-            labelled, freedom = self._fit_labels(response, score + given @ levels)
-            score, levels, used = self._fit_features(*sample, labelled[rows])
-        share = min((used + freedom) / max(float(weights.sum()), 1), 0.75)
-        return Fit(response, score + labelled, levels, share)
+            labelled, freedom = self._fit_labels(response, fit.score + given @ fit.levels)
+            fit = self._fit_features(*sample, labelled[rows])
+        share = min((fit.used + freedom) / max(float(weights.sum()), 1), 0.75)
+        return replace(fit, score=fit.score + labelled, used=share)
 
     def _fit_labels(self, response: Response, offset: Floats) -> tuple[Floats, float]:
         """What crowded covariates add to an ``offset``, and the freedom used."""
         score, effects = offset.copy(), [np.zeros(covariate.size) for covariate in self._crowded]
-        freedom = np.zeros(len(effects))
+        freedom, precision = np.zeros(len(effects)), np.full(len(effects), LABEL_PRECISION)
         for _, (at, covariate) in product(range(_SWEEPS), enumerate(self._crowded)):
             bins = covariate.bins
             pull, spread = (np.bincount(bins, p, covariate.size) for p in response.errors(score))
-            step = (pull - LABEL_PRECISION * effects[at]) / (spread + LABEL_PRECISION)
+            step = (pull - precision[at] * effects[at]) / (spread + precision[at])
             step = np.clip(step, -1, 1)
             effects[at] += step
             score += step[bins]
-            freedom[at] = (spread / (spread + LABEL_PRECISION)).sum()
+            freedom[at] = (spread / (spread + precision[at])).sum()
+            precision[at] = LABEL_PRECISION * _firmer(
+                freedom[at], LABEL_PRECISION * effects[at] @ effects[at]
+            )
         return score - offset, float(freedom.sum())
 
-    def _fit_features(
-        self, given: Bools, response: Response, offset: Floats
-    ) -> tuple[Floats, Floats, float]:
-        """The features' score in all rows, the arms' levels and the freedom used, as fitted on the
-        sample on top of an ``offset``."""
+    def _fit_features(self, given: Bools, response: Response, offset: Floats) -> Fit:
+        """The fit on the sample, on top of an ``offset``. The freedom used is a count."""
         first, width = given.shape[1], len(self._places)
         features = np.hstack([given.astype(np.float32), self._features])
         precision = np.append(np.full(first, 0.05), self._precision)
-        slopes, fitted, freedom = newton(response, offset, features, precision, np.zeros(0))
-        response = response.sharpened(fitted, freedom.sum())
-        errors, spreads = response.errors(fitted)
+        found = newton(response, offset, features, precision, np.zeros(0))
+        response = response.sharpened(found.score, found.freedom.sum())
+        errors, spreads = response.errors(found.score)
         terms = [*self._interactions(errors, spreads), *self._steps(errors, spreads)]
         if terms:
             more = np.array([self._values(term, self._rows) for term in terms], np.float32)
             features = np.hstack([features, more.T])
             precision = np.append(precision, np.full(len(terms), 0.1))
-        if terms or response.linear:
-            slopes, _, freedom = newton(response, offset, features, precision, slopes)
-        score, start = np.zeros(len(self._all.weights)), first
+        for curve in (first + at for at in self._curves):
+            penalty = float(precision[curve] @ found.slopes[curve] ** 2)
+            precision[curve] *= _firmer(found.freedom[curve].sum(), penalty)
+        if terms or self._curves or response.linear:
+            found = newton(response, offset, features, precision, found.slopes)
+        score, slopes, start = np.zeros(len(self._all.weights)), found.slopes, first
         for covariate, basis in zip(self._covariates, self._bases, strict=True):
             score += (basis @ slopes[start : start + basis.shape[1]]).take(covariate.bins)
             start += basis.shape[1]
         for slope, term in zip(slopes[first + width :], terms, strict=True):
             score += slope * self._values(term, slice(None))
-        used = freedom[first:start] @ self._repeats + freedom[start:].sum()
-        return score, slopes[:first], float(used)
+        used = float(found.freedom[first:start] @ self._repeats + found.freedom[start:].sum())
+        stands = ratio(self._sampled, self._all.weights[self._rows], 0)
+        return Fit(score, slopes[:first], used, found, self._rows, stands)
 
     def _values(self, term: _Term, rows: Ints | slice) -> Floats:
         first, *others = (table.take(self._covariates[at].bins[rows]) for at, table in term)
@@ -180,6 +200,14 @@ class Regression:
                 evidence[np.abs(edges - edge) <= 2 * reach] = 0
                 for near in (edge - 1, edge, edge + 1):
                     yield [(at, (np.arange(size) >= near) - 0.5)]
+
+
+def _firmer(freedom: float, penalty: float) -> float:
+    """By how much to firm up the prior of some slopes that used ``freedom`` and paid a ``penalty``.
+
+    It is half of MacKay's (1992) update, as too firm a prior would leave some confounding.
+    """
+    return float(np.clip(freedom / (2 * penalty + 1e-9), 1, 100))
 
 
 def _sample(weights: Floats, groups: Array, most: int) -> tuple[Ints, Floats]:

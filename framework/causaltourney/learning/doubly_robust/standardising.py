@@ -4,6 +4,8 @@ The estimate is the model's mean prediction, corrected in each stratum by the me
 rows that show the action. With full strata the model cancels, and this is the back-door formula.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -17,24 +19,35 @@ _MANY_UNITS = 500
 """The units from which Student's t is as good as normal."""
 
 
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Each row's ``predicted`` success under an action.
+
+    A model that was fitted on these very rows ``used`` a share of their freedom. It also gives each
+    row's ``influence`` on any weighted sum of its predictions.
+    """
+
+    predicted: Floats
+    used: float = 0.0
+    influence: Callable[[Floats], Floats] | None = None
+
+
 def standardise(
     rows: Rows,
     taken: Bools,
     strata: Strata,
     propensity: Floats | None = None,
-    model: Floats | None = None,
-    used: float = 0.0,
+    model: Model | None = None,
     trend: Floats | None = None,
 ) -> Mean:
     """The mean under the action that the ``taken`` rows show.
 
-    The ``model`` predicts each row's success under it, and ``used`` a share of the rows' freedom.
     Where the taken rows only come near the action, ``trend`` (taken rows, features) says how each
     differs from it, and what those features explain is removed. The ``propensity`` is by default
     the action's share of each stratum.
     """
     members, count = strata.members, len(strata.unsupported)
-    model = np.zeros(len(taken)) if model is None else model
+    model = model or Model(np.zeros(len(taken)))
     shares = np.bincount(members, rows.population, count)
     homes, own = members[taken], rows.weights[taken]
     seen = np.bincount(homes, own, count).astype(float)
@@ -42,7 +55,7 @@ def standardise(
     def within_strata(values: Array) -> Floats:
         return ratio(np.bincount(homes, own * values, count), seen, 0)
 
-    errors = rows.success[taken] - model[taken]
+    errors = rows.success[taken] - model.predicted[taken]
     loads = even = ratio(shares, seen, 0)[homes]
     if trend is not None:
         apart = trend - np.column_stack([within_strata(part) for part in trend.T])[homes]
@@ -51,7 +64,7 @@ def standardise(
         loads = even - apart @ (inverse @ (own * even @ trend))
     corrections = within_strata(errors)
     errors = errors - corrections[homes]
-    fitted = model + corrections[members]
+    fitted = model.predicted + corrections[members]
     rates = np.clip(ratio(np.bincount(members, rows.population * fitted, count), shares, 0), 0, 1)
     value = float(shares @ rates)
 
@@ -59,7 +72,7 @@ def standardise(
     total = rows.weights @ rows.targeted
     influence = rows.targeted * (fitted - value) / total
     between = float(rows.weights @ influence**2)
-    squares = np.bincount(homes, own * errors**2, count) / (1 - used)
+    squares = np.bincount(homes, own * errors**2, count) / (1 - model.used)
     spreads = _spreads(squares, seen, _usual(rows, taken, value, squares, seen))
     between = max(between - float(ratio(shares * spreads, seen, 0).sum() / total), 0)
     centre, sizes = value, seen
@@ -74,9 +87,11 @@ def standardise(
 
     # The variance that the rows show, as they were sampled.
     influence[taken] += loads * errors * _leverage(rows, taken, homes, seen)
+    loads = _spread_out(loads, taken)
+    if model.influence:  # The model's error counts as far as the loads leave its features uneven.
+        influence += model.influence(rows.population - rows.weights * loads) / rows.weights
     sketch = rows.sketch(influence)
     extra = max(within + between - plain, 0) * max(float(ratio(sketch @ sketch, plain, 1)), 1)
-    loads = _spread_out(loads, taken)
     student, unseen = _student(rows, loads), shares * strata.unsupported
     estimate = Estimates.of(
         np.array([value]),
@@ -137,6 +152,8 @@ def _student(rows: Rows, loads: Floats) -> float:
         return 1.0
     units = rows.by_unit(np.abs(loads))
     effective = float(ratio((rows.weights @ np.abs(loads)) ** 2, units @ units, 0))
+    if rows.clusters is not None:  # Large clusters rule the variance more than the mean.
+        effective = float(ratio((units @ units) ** 2, (units**4).sum(), 0))
     if effective > _MANY_UNITS:
         return 1.0
     from scipy.special import stdtrit

@@ -18,6 +18,8 @@ _MOST_BEYOND = 0.05
 """The share of rows past an action's most extreme score, more than by chance, that a model may
 speak for."""
 _MOST_BEYOND_A_DOSE = 0.2
+_HEAVIEST = 0.33
+"""The most rows that one stands for, over the root of their number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,19 +76,40 @@ def exact_strata(rows: Rows, taken: Bools, members: Ints, score: Floats) -> Stra
     return Strata(members, unsupported) if by_chance <= _MOST_UNFILLED else None
 
 
-def bands(rows: Rows, taken: Bools, score: Floats, both_ends: bool = False) -> Strata:
-    """Bands of a score, which are narrow where the action is rare: at the score's low end or, for
-    a dose, at both. Past its most extreme score the action was never seen."""
+def bands(rows: Rows, taken: Bools, score: Floats, nearest: Bools | None = None) -> Strata:
+    """Bands of a score, which are narrow where the action is rare, at the score's low end. Below
+    its lowest score the action was never seen.
+
+    A dose is rare at both ends, and counts as seen only in the ``nearest`` of the taken rows.
+    """
     own, weights = score[taken], rows.weights[taken]
     seen = weights.sum() / rows.design_effect(taken)
     count = int(np.clip(math.sqrt(seen) / 2, 1, 100))
-    steps = np.arange(count) / count
-    quantiles = np.sin(np.pi / 2 * steps) ** 2 if both_ends else steps**2
+    steps = np.arange(1, count) / count
+    quantiles = steps**2 if nearest is None else np.sin(np.pi / 2 * steps) ** 2
     order = np.argsort(own)
     cuts = np.searchsorted(np.cumsum(weights[order]), weights.sum() * quantiles, "right")
-    edges = np.unique(own[order[cuts]]) - 1e-9
-    members = np.searchsorted(edges, score, side="right")
-    outside = (members == 0) | (both_ends & (score > own.max() + 1e-9))
-    if rows.population @ outside <= (_MOST_BEYOND_A_DOSE if both_ends else _MOST_BEYOND) + 4 / seen:
-        return Strata.of(np.maximum(members - 1, 0))
-    return Strata(members * ~outside, np.arange(len(edges) + 1) == 0)
+    members = np.searchsorted(np.unique(own[order[cuts]]) - 1e-9, score, side="right")
+    if nearest is None:
+        outside, most = score < own.min() - 1e-9, _MOST_BEYOND
+    else:
+        low, high = score[nearest].min() - 1e-9, score[nearest].max() + 1e-9
+        outside, most = (score < low) | (score > high), _MOST_BEYOND_A_DOSE
+    outside &= rows.population @ outside > most + 4 / seen
+    members = _merged(rows, taken & ~outside, members, ~outside)
+    return Strata((members + 1) * ~outside, np.arange(members.max() + 2) == 0)
+
+
+def _merged(rows: Rows, taken: Bools, members: Ints, inside: Bools) -> Ints:
+    """The bands, with those at either end joined until no row of theirs stands for too many.
+
+    This truncates the weights, at a bound that grows with the rows (Gruber et al. 2022).
+    """
+    stood_for, count = rows.weights * rows.targeted * inside, members.max() + 1
+    sizes, seen = (np.bincount(members, part, count) for part in (stood_for, rows.weights * taken))
+    most = max(_HEAVIEST * math.sqrt(sizes.sum()), 5 * sizes.sum() / seen.sum())
+    first, last = (
+        int(((np.cumsum(seen[::way]) * most - np.cumsum(sizes[::way])) > 0).argmax())
+        for way in (1, -1)
+    )
+    return np.asarray(np.clip(members, first, max(count - 1 - last, first)))
