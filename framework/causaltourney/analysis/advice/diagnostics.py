@@ -31,15 +31,11 @@ def balance(study: Study, route: Route, fit: Fitted) -> Iterator[Balance]:
     weightings = np.array(
         [rows.weights, rows.population, *plain, *(m.loads for m in shown)], np.float32
     )
+    groups = np.insert(np.arange(2, len(weightings)).reshape(2, -1), 0, 1, axis=1)
     for name in route.columns:
         means, spreads, _ = _means(study.table[name], rows, weightings)
-        before, after = (
-            float(
-                np.nan_to_num(ratio(np.ptp(np.vstack([means[1], part]), axis=0), spreads, 0)).max()
-            )
-            for part in np.split(means[2:], 2)
-        )
-        yield Balance(route.lever, name, before, after)
+        gaps = ratio(np.ptp(means[groups], axis=1), spreads, 0)
+        yield Balance(route.lever, name, *np.fmax(gaps, 0).max(axis=1).tolist())
 
 
 def propensities(action: str, rows: Rows, mean: Mean) -> Propensities:
@@ -79,7 +75,7 @@ def _means(column: Column, rows: Rows, weightings: Array) -> tuple[Floats, Float
     """A column's mean or its labels' shares under each weighting, their standard deviations under
     the first, and the labels. Missing values are left out."""
     if not column.numeric or (column.coded and column.distinct == 2):
-        codes = column.codes[rows.numbers] + 1
+        codes = column.codes[rows.numbers].astype(np.intp) + 1
         sums = np.array([np.bincount(codes, w, column.distinct + 1)[1:] for w in weightings])
         shares = ratio(sums, sums.sum(axis=1, keepdims=True))
         return shares, np.sqrt(shares[0] * (1 - shares[0])), column.labels

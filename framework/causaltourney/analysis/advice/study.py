@@ -101,8 +101,13 @@ class Study:
         column = self.table[name]
         if name in self.levers:
             variable = self.levers[name].variable
-        elif column.numeric or column.distinct >= MAX_STATES:
+        elif not column.coded or column.distinct >= MAX_STATES:
             variable = Variable(name, NUMERIC)
+        elif column.numeric and column.values is not None:
+            plain = np.isfinite(column.values).all() and np.diff(column.values).all()
+            variable = Variable(
+                name, tuple(map(repr, column.values.tolist())) if plain else NUMERIC
+            )
         else:  # The mark keeps labels from being read as numbers.
             variable = Variable(name, tuple(f"#{label}" for label in column.labels))
         return variable, bounded(values_of(column, variable))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from math import isclose
 from typing import Any
 
@@ -14,6 +15,7 @@ from causaltourney.formats.tables.columns import read_column
 from causaltourney.formats.tables.spelling import BLANK_WORDS, BLANKS, fold, read_number, tidy
 
 _SAMPLE, _EDGE = 100, 20  # The rows at each end that are looked at, and those that are judged.
+_NOTHING = BLANKS | BLANK_WORDS
 _UNPROVEN = "is like no other"
 
 
@@ -30,12 +32,21 @@ def drop_rows(raw: RawTable, header: Sequence[str]) -> Bools:
     _keep(raw, ~np.any([np.zeros(len(raw.rows), dtype=bool), *dropped.values()], axis=0))
     if not (size := len(raw.rows)):
         raise InputError("there are no rows below the header")
-    ends = (_texts(c[:_SAMPLE]) + _texts(c[max(size - _SAMPLE, _SAMPLE) :]) for c in raw.columns)
-    samples = [Counter(k for k in map(fold, e) if k not in BLANKS | BLANK_WORDS) for e in ends]
+
+    @cache
+    def sample(at: int) -> Counter[str]:
+        cells = raw.columns[at]
+        ends = _texts(cells[:_SAMPLE]) + _texts(cells[max(size - _SAMPLE, _SAMPLE) :])
+        return Counter(key for key in map(fold, ends) if key not in _NOTHING)
+
     kept, odd = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
     for edge in (range(size), range(size)[::-1]):
         for row in edge[: min(_EDGE, size // 2)]:
+            texts = (_texts(column[row : row + 1])[0] for column in raw.columns)
+            if any(sample(at)[fold(text)] > 1 for at, text in enumerate(texts)):
+                break
             cells = [_texts(column[row : row + 1])[0] for column in raw.columns]
+            samples = list(map(sample, range(len(cells))))
             if (oddity := _oddity(raw, row, cells, samples)) is None:
                 break
             odd[row], kept[row] = True, oddity == _UNPROVEN or not raw.written
@@ -47,9 +58,10 @@ def drop_rows(raw: RawTable, header: Sequence[str]) -> Bools:
 
 
 def _oddity(raw: RawTable, row: int, cells: list[str], samples: list[Counter[str]]) -> str | None:
-    """What sets a row apart from the data, if anything. ``samples`` count some of each column."""
+    """What sets a row that shares no value apart from the data, if anything. ``samples`` count
+    some of each column."""
     filled = [at for at, cell in enumerate(cells) if fold(cell) in samples[at]]
-    if not filled or any(samples[at][fold(cells[at])] > 1 for at in filled):
+    if not filled:
         return None
     numbers = [at for at in filled if read_number(fold(cells[at]))]
     numeric = [sum(n if read_number(k) else -n for k, n in c.items()) > 0 for c in samples]

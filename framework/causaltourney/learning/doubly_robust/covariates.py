@@ -119,8 +119,8 @@ class Covariate:
     def basis(self, waves: int) -> tuple[Floats, Floats]:
         """Centred features with axes (bins, features), and their weights' prior precisions.
 
-        Labels get an indicator each. A scale gets itself, and ``waves`` cosines of its rank that
-        are expected to matter less the faster they turn.
+        Labels get an indicator each. A scale gets itself, its square, and ``waves`` cosines of its
+        rank that are expected to matter less the faster they turn.
         """
         if self.centres is None:
             present = np.flatnonzero(self.shares)
@@ -133,8 +133,9 @@ class Covariate:
             line = np.append(np.clip(self.centres, tails[0], tails[2]), tails[1]) - tails[1]
             line /= np.abs(line).max() or 1
             line /= np.sqrt(self.shares @ line**2) or 1
-            features = np.column_stack([line, np.cos(np.pi * self.ranks[:, None] * turns)])
-            precision = np.append(0.25, turns**2 / 2)
+            bowl = line**2 / np.sqrt(self.shares @ line**4 or 1)
+            features = np.column_stack([line, bowl, np.cos(np.pi * self.ranks[:, None] * turns)])
+            precision = np.append([0.25, 0.25], turns**2 / 2)
             if self.shares[-1]:
                 features = np.column_stack([features, np.arange(self.size) == self.size - 1])
                 precision = np.append(precision, 0.25)

@@ -17,7 +17,7 @@ from causaltourney.learning.doubly_robust.rows import Rows
 
 _BURN_IN = 3
 _DONORS = 5
-_WAVES = 2
+_WAVES = 1
 _MOST_PIECES = 100_000
 _WORK = 5_000_000
 """The rows of all imputations together, past which there are only five."""

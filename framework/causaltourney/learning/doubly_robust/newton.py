@@ -77,15 +77,21 @@ class Response:
 class Solution:
     """The most probable ``slopes`` of some ``features`` (rows, features), and their ``covariance``.
 
-    ``score`` has each row's, and ``freedom`` how far the rows rather than the prior settle a slope.
+    Its inverse is the priors' ``precision`` plus the rows' ``information``. Each row has a ``score``.
     """
 
     response: Response
     features: Array
+    precision: Floats
     slopes: Floats
+    information: Floats
     covariance: Floats
     score: Floats
-    freedom: Floats
+
+    @property
+    def freedom(self) -> Floats:
+        """How far the rows, rather than the prior, settle each slope."""
+        return np.asarray((self.covariance * self.information).sum(axis=1))
 
     def influence(self, direction: Floats) -> Floats:
         """How far each row's error moves the sum of the slopes times a ``direction``."""
@@ -94,27 +100,55 @@ class Solution:
 
 
 def newton(
-    response: Response, offset: Floats, features: Array, precision: Floats, start: Floats
+    response: Response,
+    offset: Floats,
+    features: Array,
+    precision: Floats,
+    start: Solution | None = None,
 ) -> Solution:
-    """The solution on top of an ``offset``, under normal priors of some ``precision``."""
+    """The solution on top of an ``offset``, under normal priors of some ``precision``.
+
+    It is found sooner from the ``start`` of a solution for the first features.
+    """
 
     def judged(slopes: Floats) -> tuple[float, Floats]:
         score = offset + features @ slopes.astype(np.float32)
         return response.loss(score) + float(precision @ slopes**2) / 2, score
 
-    slopes = np.append(start, np.zeros(len(precision) - len(start)))
-    loss, score = judged(slopes)
-    gain, stale = np.inf, True
-    for _ in range(40):
-        errors, spreads = response.errors(score)
-        if stale:  # The curvature is the dear part, so it is kept while it serves.
-            scaled = features * np.sqrt(spreads).astype(np.float32)[:, None]
-            curvature = (scaled.T @ scaled).astype(float)
-            curvature[np.diag_indices(len(slopes))] += precision + 1e-5 * curvature.diagonal()
-            inverse = np.linalg.inv(curvature)
-        pull = features.T @ errors.astype(np.float32) - precision * slopes
-        step = inverse @ pull
-        gain, stale = pull @ step, not stale and pull @ step > gain / 3
+    def curvature(score: Floats, known: Floats) -> tuple[Floats, Floats]:
+        """The information and the covariance, where that of the first features is ``known``."""
+        first, spreads = len(known), response.errors(score)[1].astype(np.float32)
+        if first:
+            information = np.empty((len(precision), len(precision)))
+            new = (features[:, first:] * spreads[:, None]).T @ features
+            information[:first, :first], information[first:], information[:, first:] = (
+                known,
+                new,
+                new.T,
+            )
+        else:
+            scaled = features * np.sqrt(spreads)[:, None]
+            information = (scaled.T @ scaled).astype(float)
+        prior = np.diag(precision + 1e-5 * information.diagonal())
+        return information, np.asarray(np.linalg.inv(information + prior), float)
+
+    slopes, known = np.zeros(len(precision)), np.zeros((0, 0))
+    if start is not None:
+        slopes[: len(start.slopes)] = start.slopes
+        known = start.information * (start.response.variance / response.variance)
+    (loss, score), gain, fresh = judged(slopes), np.inf, start is None
+    if start is not None and start.precision is precision:
+        information, covariance = known, start.covariance
+    else:
+        information, covariance = curvature(score, known)
+    for _ in range(60):
+        pull = features.T @ response.errors(score)[0].astype(np.float32) - precision * slopes
+        step = covariance @ pull
+        # The curvature is the dear part, so it is kept while it serves.
+        if not fresh and not 0 <= pull @ step <= gain / 2:
+            (information, covariance), gain, fresh = curvature(score, known[:0]), np.inf, True
+            continue
+        gain, fresh = pull @ step, False
         for _ in range(10):
             if (tried := judged(slopes + step))[0] <= loss:
                 slopes, (loss, score) = slopes + step, tried
@@ -122,4 +156,4 @@ def newton(
             step /= 2
         if gain < 0.2:
             break
-    return Solution(response, features, slopes, inverse, score, 1 - inverse.diagonal() * precision)
+    return Solution(response, features, precision, slopes, information, covariance, score)

@@ -1,7 +1,7 @@
 """Penalised logistic and linear regression, with the interactions and steps that the data wants."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -18,7 +18,6 @@ _WORK = 4e8
 _MOST_ROWS = 50_000
 _MOST_PRODUCTS = 24
 _MOST_STEPS = 4
-_TURNS = 2
 _SWEEPS = 6
 
 _Term = list[tuple[int, Floats]]
@@ -77,9 +76,11 @@ class Regression:
         self._repeats, self._curves, start = np.ones(width), list[Ints](), 0
         for covariate, basis in zip(self._covariates, self._bases, strict=True):
             own = slice(start, start := start + basis.shape[1])
-            self._features[:, own] = basis.astype(np.float32)[covariate.bins[self._rows]]
+            self._features[:, own] = (
+                basis.T.astype(np.float32).take(covariate.bins[self._rows], axis=1).T
+            )
             if covariate.centres is not None:
-                self._curves.append(np.arange(own.start + 1, own.stop - bool(covariate.shares[-1])))
+                self._curves.append(np.arange(own.start + 2, own.stop - bool(covariate.shares[-1])))
             if rows.clusters is not None and basis.shape[1]:
                 self._repeats[own] = rows.design_effect(basis[covariate.bins, 0])
         self._precision = np.concatenate([[], *(prior for _, prior in bases)]) * self._repeats
@@ -96,17 +97,51 @@ class Regression:
         return self._fit(given, self._all.success, training & (arms >= 0))
 
     def _fit(self, given: Bools, values: Array, training: Bools) -> Fit:
-        """The features and the labels of crowded covariates are fitted in turn, each given the
-        other. ``given`` (rows, arms) marks each row's arm."""
-        rows, weights = self._rows, self._all.weights * training
-        response, labelled, freedom = Response.of(values, weights), np.zeros(len(weights)), 0.0
-        sample = given[rows], response.take(rows, self._sampled * training[rows])
-        fit = self._fit_features(*sample, labelled[rows])
-        for _ in range(_TURNS if self._crowded else 0):
-            labelled, freedom = self._fit_labels(response, fit.score + given @ fit.levels)
-            fit = self._fit_features(*sample, labelled[rows])
-        share = min((fit.used + freedom) / max(float(weights.sum()), 1), 0.75)
-        return replace(fit, score=fit.score + labelled, used=share)
+        """A first fit shows which terms to add and how smooth the curves are. The labels of crowded
+        covariates are fitted in turn with the features. ``given`` (rows, arms) marks the arms."""
+        rows, weights, first = self._rows, self._all.weights * training, given.shape[1]
+        whole, labelled, freedom = Response.of(values, weights), np.zeros(len(weights)), 0.0
+        response = whole.take(rows, self._sampled * training[rows])
+        features = np.vstack([given[rows].T, self._features.T]).T
+        precision, terms = np.append(np.full(first, 0.05), self._precision), list[_Term]()
+        found = newton(response, labelled[rows], features, precision)
+
+        def refit_labels(found: Solution) -> Solution:
+            nonlocal labelled, freedom
+            offset = self._score(found.slopes[first:], terms) + given @ found.slopes[:first]
+            labelled, freedom = self._fit_labels(whole, offset)
+            return newton(found.response, labelled[rows], found.features, precision, found)
+
+        found = refit_labels(found) if self._crowded else found
+        response = response.sharpened(found.score, found.freedom.sum())
+        errors, spreads = response.errors(found.score)
+        terms = [*self._interactions(errors, spreads), *self._steps(errors, spreads)]
+        precision = np.append(precision, np.full(len(terms), 0.1))
+        freedoms = found.freedom
+        for curve in (first + at for at in self._curves):
+            penalty = float(precision[curve] @ found.slopes[curve] ** 2)
+            precision[curve] *= _firmer(freedoms[curve].sum(), penalty)
+        if terms or self._curves or response.linear:
+            more = np.array([self._values(term, rows) for term in terms], np.float32)
+            features = np.vstack([features.T, more]).T if terms else features
+            found = newton(response, labelled[rows], features, precision, found)
+        found = refit_labels(found) if self._crowded else found
+        repeats = np.concatenate([np.zeros(first), self._repeats, np.ones(len(terms))])
+        used = min(float(found.freedom @ repeats + freedom) / max(float(weights.sum()), 1), 0.75)
+        score = self._score(found.slopes[first:], terms) + labelled
+        stands = ratio(self._sampled, self._all.weights[rows], 0)
+        return Fit(score, found.slopes[:first], used, found, rows, stands)
+
+    def _score(self, slopes: Floats, terms: Sequence[_Term]) -> Floats:
+        """The sum of the features and of some terms, times their slopes, in all rows."""
+        score, start = np.zeros(len(self._all.weights)), 0
+        for covariate, basis in zip(self._covariates, self._bases, strict=True):
+            score += (basis @ slopes[start : (start := start + basis.shape[1])]).take(
+                covariate.bins
+            )
+        for slope, term in zip(slopes[start:], terms, strict=True):
+            score += slope * self._values(term, slice(None))
+        return score
 
     def _fit_labels(self, response: Response, offset: Floats) -> tuple[Floats, float]:
         """What crowded covariates add to an ``offset``, and the freedom used."""
@@ -121,37 +156,9 @@ class Regression:
             score += step[bins]
             freedom[at] = (spread / (spread + precision[at])).sum()
             precision[at] = LABEL_PRECISION * _firmer(
-                freedom[at], LABEL_PRECISION * effects[at] @ effects[at]
+                freedom[at], LABEL_PRECISION * float(effects[at] @ effects[at])
             )
         return score - offset, float(freedom.sum())
-
-    def _fit_features(self, given: Bools, response: Response, offset: Floats) -> Fit:
-        """The fit on the sample, on top of an ``offset``. The freedom used is a count."""
-        first, width = given.shape[1], len(self._places)
-        features = np.hstack([given.astype(np.float32), self._features])
-        precision = np.append(np.full(first, 0.05), self._precision)
-        found = newton(response, offset, features, precision, np.zeros(0))
-        response = response.sharpened(found.score, found.freedom.sum())
-        errors, spreads = response.errors(found.score)
-        terms = [*self._interactions(errors, spreads), *self._steps(errors, spreads)]
-        if terms:
-            more = np.array([self._values(term, self._rows) for term in terms], np.float32)
-            features = np.hstack([features, more.T])
-            precision = np.append(precision, np.full(len(terms), 0.1))
-        for curve in (first + at for at in self._curves):
-            penalty = float(precision[curve] @ found.slopes[curve] ** 2)
-            precision[curve] *= _firmer(found.freedom[curve].sum(), penalty)
-        if terms or self._curves or response.linear:
-            found = newton(response, offset, features, precision, found.slopes)
-        score, slopes, start = np.zeros(len(self._all.weights)), found.slopes, first
-        for covariate, basis in zip(self._covariates, self._bases, strict=True):
-            score += (basis @ slopes[start : start + basis.shape[1]]).take(covariate.bins)
-            start += basis.shape[1]
-        for slope, term in zip(slopes[first + width :], terms, strict=True):
-            score += slope * self._values(term, slice(None))
-        used = float(found.freedom[first:start] @ self._repeats + found.freedom[start:].sum())
-        stands = ratio(self._sampled, self._all.weights[self._rows], 0)
-        return Fit(score, slopes[:first], used, found, self._rows, stands)
 
     def _values(self, term: _Term, rows: Ints | slice) -> Floats:
         first, *others = (table.take(self._covariates[at].bins[rows]) for at, table in term)
@@ -162,7 +169,8 @@ class Regression:
         slow = [
             index
             for index, (at, feature) in enumerate(self._places)
-            if self._covariates[at].centres is None or feature <= max(2, self._waves // 4)
+            if self._covariates[at].centres is None
+            or (feature <= 1 + max(2, self._waves // 4) and feature != 1)
         ]
         places = [self._places[index] for index in slow]
         owners = np.array([covariate for covariate, _ in places])
@@ -170,9 +178,9 @@ class Regression:
         if not apart.any():
             return []
         features = self._features[:, slow]
-        squares = features**2
+        squares = features**2 * np.sqrt(spreads).astype(np.float32)[:, None]
         pulls = features.T @ (features * errors.astype(np.float32)[:, None])
-        evidence = pulls**2 / (squares.T @ (squares * spreads.astype(np.float32)[:, None]) + 0.1)
+        evidence = pulls**2 / (squares.T @ squares + 0.1)
         evidence /= np.minimum.outer(self._repeats[slow], self._repeats[slow])
         pairs = np.argwhere(apart & (evidence > 3 + 2 * np.log(apart.sum())))
         pairs = pairs[np.argsort(-evidence[tuple(pairs.T)])[:_MOST_PRODUCTS]]
