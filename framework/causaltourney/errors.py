@@ -23,7 +23,7 @@ def at(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {str(error).removeprefix(f'{place}: ')}") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -33,7 +33,7 @@ def test_the_answer_fits_one_screen(cli):
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 80
     assert "Adjusted for Size" in " ".join(lines)
-    assert "What the strategies choose" in done.stdout
+    assert "For Treatment=B, which looks best only before adjustment" in " ".join(lines)
 
 
 def test_formats_and_the_page(cli):
@@ -41,13 +41,36 @@ def test_formats_and_the_page(cli):
     assert data["recommendation"] == "Treatment=<b>A"
     effect = data["effects"]["Treatment=B"]
     assert effect["low"] < effect["estimate"] == pytest.approx(0.7789, abs=1e-4)
-    assert "Treatment=&lt;b&gt;A" in Path("page.html").read_text("utf-8")
+    page = Path("page.html").read_text("utf-8")
+    assert ("Treatment=&lt;b&gt;A" in page, "<b>A" in page, page.count("<svg")) == (True, False, 3)
+    assert (data["rows_read"], data["rows_used"]) == (7000, 7000)
+    assert data["contrasts"][0]["difference"] == pytest.approx(0.0537, abs=1e-4)
     rows = list(
         csv.DictReader(io.StringIO(cli(*QUICK, "--after", "Size", "--format", "csv").stdout))
     )
     assert (rows[0]["action"], rows[0]["recommended"].lower()) == ("Treatment=B", "true")
     for name in ("markdown", "latex", "html"):
-        assert "0.833" in cli(*QUICK, "--before", "Size", "--format", name).stdout
+        text = cli(*QUICK, "--before", "Size", "--format", name).stdout
+        assert ("0.833" in text, "+0.054" in text) == (True, True)
+    assert float(rows[0]["contrast_difference"]) == pytest.approx(16 / 350)
+
+
+def test_the_options_of_goal_and_design(cli):
+    rows = (
+        f"{i // 4},{i // 4 % 2},{i % 3},{i % 5},{1 + i % 2},{i * 7 % 10},{i}" for i in range(200)
+    )
+    Path("t.csv").write_text("\n".join(["site,x,a,b,w,y,other", *rows]))
+    words = (
+        "advise t.csv --minimize y --lever x --before a,b --ignore-rest --cluster site --weight w"
+    )
+    more = "--among b>0 --baseline x=1 --cost x=0:2 --format json"
+    data = cli(*words.split(), *more.split()).json
+    assert (data["quantity"], data["among"], data["clusters"]) == ("mean y plus costs", "b>0", 50)
+    assert (data["before"], data["rows_used"], data["weight"]) == (["a", "b"], 160, "w")
+    assert data["contrasts"][0]["versus"] == "x=1"
+    union = "advise t.csv --target y=1 --target y=2 --randomized x --format json"
+    assert cli(*union.split()).json["target"] == "y=1 or y=2"
+    assert "name a goal" in cli("advise", "t.csv", "--lever", "x").stderr
 
 
 def test_messages_say_what_to_add(cli):

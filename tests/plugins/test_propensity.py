@@ -57,4 +57,19 @@ def test_a_regressor_gives_doses_their_adjusted_means():
     trees = regressor_strategy(ExtraTreesRegressor(3))
     np.testing.assert_array_equal(trees(problem), trees(problem))
     with pytest.raises(Declined, match="dose"):
-        find_strategy("doubly-robust")(problem)
+        find_strategy("inverse-propensity")(problem)
+    np.testing.assert_allclose(find_strategy("doubly-robust")(problem), scores, atol=0.15)
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("folds", [1, 3])
+def test_a_missing_confounder_leaves_no_confounding(smooth, folds):
+    rng = np.random.default_rng(1)
+    z = rng.integers(0, 2, 20_000)
+    x, y = 1 * (rng.random((2, 20_000)) < 0.2 + 0.6 * z)
+    recorded = np.where(
+        rng.random(20_000) < 0.2 + 0.4 * y, np.nan, z + smooth * rng.random(20_000) / 2
+    )
+    problem = Problem.from_rows({"z": recorded, "x": x, "y": y}, "y=1", ["x"], knowledge="order")
+    strategy = find_strategy("doubly-robust").using(folds=folds)
+    np.testing.assert_allclose(strategy(problem), 0.5, atol=0.02)

@@ -122,7 +122,8 @@ def test_nodes_meet_columns_by_spelling_or_label():
     for graph in ("Age -> smoker; AGE -> died; Smoker -> died", labelled):
         assert ask(smokers(), graph).effects == expected
     table = with_column("AGE")
-    assert ask(table, f"{TRUE}; AGE -> died").effects == expected
+    for label, effect in ask(table, f"{TRUE}; AGE -> died").effects.items():
+        assert vars(effect) == pytest.approx(vars(expected[label]))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_kidney_stones_reverse_the_raw_rates():
     assert (a.see, b.see) == pytest.approx((273 / 350, 289 / 350))
     assert (advice.recommendation, advice.reason) == (None, "too close")
     assert 0.85 < a.chance_best < 0.97
-    ratio = a.estimate / b.estimate
+    ratio = (1 - b.estimate) / (1 - a.estimate)
     assert advice.confounder_strength == pytest.approx(ratio + (ratio * (ratio - 1)) ** 0.5)
 
 

@@ -40,8 +40,6 @@ def offered_levers(
         asked.setdefault(name, []).append(value)
     owner, usual = split_setting(table, request.baseline) if request.baseline else (None, None)
     if owner is not None:
-        if owner not in asked or usual is None or ".." in usual:
-            raise InputError(f"--baseline needs one value of a lever, not {request.baseline!r}")
         asked[owner].append(usual)
     levers = {}
     for name, values in asked.items():

@@ -54,6 +54,11 @@ class Request:
         levers = [
             part for text in self.levers for part in ([text] if "=" in text else table.listed(text))
         ]
+        if self.baseline:
+            name, value = split_setting(table, self.baseline)
+            offered = [split_setting(table, text)[0] for text in levers or request.randomized]
+            if name not in offered or value is None or ".." in value:
+                raise InputError(f"--baseline needs one value of a lever, not {self.baseline!r}")
         arms = [name for name in request.randomized if name != request.instrument]
         return replace(request, levers=levers or arms)
 

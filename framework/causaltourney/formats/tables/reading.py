@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from causaltourney.errors import InputError
+from causaltourney.errors import InputError, at
 from causaltourney.formats.tables import delimited, frames, sheets
 from causaltourney.formats.tables.cells import RawTable, TableOptions, check_width
 from causaltourney.formats.tables.columns import read_column
@@ -36,10 +36,9 @@ def read_table(source: TableSource, *, wanted: Sequence[str] = (), **options: An
     is_path, how = isinstance(source, str | os.PathLike), TableOptions(**options)
     name = os.fspath(source) if is_path else "the data"
     try:
-        raw = _read_file(name, wanted, how) if is_path else frames.read_frame(name, source)
-        return _table(raw, how)
-    except InputError as error:  # Unlike `at`, as an error about a cell has the name already.
-        raise type(error)(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
+        with at(name):
+            raw = _read_file(name, wanted, how) if is_path else frames.read_frame(name, source)
+            return _table(raw, how)
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise InputError(f"{name}: cannot be read: {str(error).splitlines()[0]:.200}") from None
 
@@ -67,7 +66,7 @@ def _read_file(path: str, wanted: Sequence[str], options: TableOptions) -> RawTa
 def _table(raw: RawTable, options: TableOptions) -> DataTable:
     check_width(len(raw.names))
     header, raw.options = [tidy(name) for name in raw.names], options
-    names = raw.names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+    names = raw.names = [name or f"column {place + 1}" for place, name in enumerate(header)]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}; give each its own name")
@@ -77,10 +76,10 @@ def _table(raw: RawTable, options: TableOptions) -> DataTable:
     for name in set(options.labels) & set(options.numbers):
         raise InputError(f"{name} cannot be given to both --labels and --numbers")
     odd, columns = drop_rows(raw, header), []
-    for at, name in enumerate(header):
-        column = read_column(raw, at)
+    for place, name in enumerate(header):
+        column = read_column(raw, place)
         if odd.any() and (rows := odd & ~column.missing).any():
-            column = replace(column, doubts=(raw.doubt(at, rows, _ODD_ROW), *column.doubts))
+            column = replace(column, doubts=(raw.doubt(place, rows, _ODD_ROW), *column.doubts))
         if name or not column.missing.all():
             columns.append(column)
     return DataTable(raw.source, tuple(columns), tuple(dict.fromkeys(raw.notes)))

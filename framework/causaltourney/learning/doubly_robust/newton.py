@@ -77,7 +77,7 @@ class Response:
 class Solution:
     """The most probable ``slopes`` of some ``features`` (rows, features), and their ``covariance``.
 
-    Its inverse is the priors' ``precision`` plus the rows' ``information``. Each row has a ``score``.
+    Its inverse is the priors' ``precision`` plus the rows' ``information``.
     """
 
     response: Response
