@@ -64,7 +64,8 @@ class Report:
     """One result for three kinds of reader. All text is plain; each format escapes it.
 
     ``sections`` are for people, ``data`` is unrounded JSON, and ``records`` are unrounded flat
-    rows for a spreadsheet. A whole web page also shows the ``pictures``.
+    rows for a spreadsheet. A whole web page also shows the ``pictures``, ahead of the last
+    ``appendices`` of its sections.
     """
 
     title: str
@@ -72,6 +73,7 @@ class Report:
     data: Mapping[str, Any]
     records: Sequence[Mapping[str, Any]]
     pictures: Sequence[Picture] = ()
+    appendices: int = 0
 
 
 @dataclass(frozen=True)

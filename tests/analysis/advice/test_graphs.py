@@ -1,6 +1,7 @@
 """How a graph's nodes meet a table's columns, and what happens where the rows contradict it."""
 
 import itertools
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -123,7 +124,7 @@ def test_nodes_meet_columns_by_spelling_or_label():
         assert ask(smokers(), graph).effects == expected
     table = with_column("AGE")
     for label, effect in ask(table, f"{TRUE}; AGE -> died").effects.items():
-        assert vars(effect) == pytest.approx(vars(expected[label]))
+        assert replace(effect, effective_rows=expected[label].effective_rows) == expected[label]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ otherwise bands of a propensity score. A model of the outcome takes care of what
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -25,6 +26,7 @@ from causaltourney.learning.doubly_robust.strata import (
 )
 
 _DOSE_GROUPS = 12
+_ROWS_PER_FEATURE = 20
 
 
 def dose_cuts(doses: Floats, weights: Floats) -> Floats:
@@ -72,8 +74,8 @@ class Adjustment:
     def dose(self, dose: float, doses: Floats) -> Mean:
         """The mean at a dose, given each row's. The rows' arms are their ``dose_cuts``.
 
-        The rows with the nearest doses stand for it, less a local parabola in the dose. The bands
-        are those of the expected dose (Imai & van Dyk 2004).
+        The rows with the nearest doses stand for it, less a local parabola in the dose and a line
+        in each covariate. The bands are those of the expected dose (Imai & van Dyk 2004).
         """
         rows, known = self._rows, self._rows.arms >= 0
         if not doses[known].min() <= dose <= doses[known].max():
@@ -85,16 +87,18 @@ class Adjustment:
         taken = known & (distances <= reach)
         if not self._shows(taken):
             return Mean.unknown(len(doses))
-        offsets = (doses[taken] - dose) / (reach or 1)
-        trend, strata = [offsets, offsets**2], self._one_stratum
-        if not self._covariates:
-            return standardise(rows, taken, strata, trend=np.column_stack(trend))
-        if not self._randomized:
+        offsets, nearest = (doses[taken] - dose) / (reach or 1), known & (distances <= near)
+        trend, strata, model = [offsets, offsets**2], self._one_stratum, None
+        if self._covariates:
+            model = self._model(rows.arms[taken][distances[taken].argmin()])
+        if self._covariates and not self._randomized:
             score = self._expected_dose(doses)
-            strata = bands(rows, taken, score, known & (distances <= near))
-            trend.append(offsets * (score[taken] - score.mean()) / (score.std() or 1))
-        model = self._model(rows.arms[taken][distances[taken].argmin()])
-        return standardise(rows, taken, strata, None, model, np.column_stack(trend))
+            strata = bands(rows, taken, score, nearest)
+            centred = (score[taken] - rows.population @ score) / (score.std() or 1)
+            trend += [centred, offsets * centred, *self._departures(taken)]
+        return replace(
+            standardise(rows, taken, strata, None, model, np.column_stack(trend)), taken=nearest
+        )
 
     def weighted(self, arm: int) -> Mean:
         """The mean of an arm's own rows, weighted by one over their propensity (Hájek 1971).
@@ -113,6 +117,16 @@ class Adjustment:
         influence += (model.predicted - rows.population @ model.predicted) / total
         estimate = Estimates.of(value, rows.sketch(influence)[None])
         return Mean(estimate, taken, loads * rows.weights, propensity)
+
+    def _departures(self, taken: Bools) -> list[Floats]:
+        """How some rows differ from the targeted ones in each covariate, if they can tell."""
+        rows, found = self._rows, []
+        for covariate in (c for c in self._covariates if not c.crowded):
+            features = covariate.basis(0)[0][:, : None if covariate.centres is None else 1]
+            features -= np.bincount(covariate.bins, rows.population, covariate.size) @ features
+            found += list(features[covariate.bins[taken]].T)
+        seen = rows.weights @ taken / rows.design_effect(taken)
+        return found if len(found) * _ROWS_PER_FEATURE <= seen else []
 
     def _shows(self, taken: Bools) -> bool:
         """Whether some rows are enough to tell an error by. One cluster alone is not."""

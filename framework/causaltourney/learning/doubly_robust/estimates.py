@@ -107,10 +107,10 @@ class Estimates:
 
 @dataclass(frozen=True, eq=False)
 class Mean:
-    """One action's ``estimate``, and two arrays with an entry for each row.
+    """One action's ``estimate``, and three arrays with an entry for each row.
 
-    ``taken`` marks the rows that show the action, and ``loads`` is each one's share in the
-    estimate. ``propensity`` is any row's chance of showing it.
+    ``taken`` marks the rows that show the action or are nearest to it, and ``loads`` is each
+    row's share in the estimate. ``propensity`` is any row's chance of showing it.
     """
 
     estimate: Estimates

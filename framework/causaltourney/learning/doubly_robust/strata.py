@@ -17,7 +17,9 @@ _ROWS_PER_NUMBER = 100
 _MOST_BEYOND = 0.05
 """The share of rows past an action's most extreme score, more than by chance, that a model may
 speak for."""
-_MOST_BEYOND_A_DOSE = 0.2
+_MOST_BEYOND_A_DOSE = 0.3
+_STRAYS = 4
+"""The rows near a dose whose scores may be flukes, at either end."""
 _HEAVIEST = 0.33
 """The most rows that one stands for, over the root of their number."""
 
@@ -93,7 +95,8 @@ def bands(rows: Rows, taken: Bools, score: Floats, nearest: Bools | None = None)
     if nearest is None:
         outside, most = score < own.min() - 1e-9, _MOST_BEYOND
     else:
-        low, high = score[nearest].min() - 1e-9, score[nearest].max() + 1e-9
+        ordered, strays = np.sort(score[nearest]), min(_STRAYS, nearest.sum() // 25)
+        low, high = ordered[strays] - 1e-9, ordered[-1 - strays] + 1e-9
         outside, most = (score < low) | (score > high), _MOST_BEYOND_A_DOSE
     outside &= rows.population @ outside > most + 4 / seen
     members = _merged(rows, taken & ~outside, members, ~outside)

@@ -32,13 +32,16 @@ def advice_report(advice: Advice, brief: bool = True) -> Report:
         *_contrasts(advice, brief),
     ]
     sections += [" ".join(sentences) for sentences in paragraphs if sentences]
+    body = len(sections)
     if advice.balance and not brief:
         rows = [(b.lever, b.column, fixed(b.before, 2), fixed(b.after, 2)) for b in advice.balance]
         title = "Imbalance between the actions' rows, in standard deviations"
         sections.append(TextTable(title, ("Lever", "Column", "Before", "After"), rows, (0, 1)))
     sections += opinions(advice, brief)
     title, records = f"Advice for {advice.target}", list(_records(advice))
-    return Report(title, sections, advice.to_dict(), records, list(advice_charts(advice)))
+    return Report(
+        title, sections, advice.to_dict(), records, [*advice_charts(advice)], len(sections) - body
+    )
 
 
 def _records(advice: Advice) -> Iterator[dict[str, Any]]:

@@ -32,7 +32,9 @@ class Amounts:
         widths = [one.high - one.low for one in advice.contrasts]
         widths = widths or [one.high - one.low for one in advice.effects.values()]
         narrowest = min((width for width in widths if width > 0), default=1.0)
-        self._digits = max(1 - math.floor(math.log10(narrowest / 2)), 3 * advice.is_event)
+        largest = max(abs(one.estimate or 0) for one in advice.effects.values()) or 1.0
+        least = 3 if advice.is_event else 2 - math.floor(math.log10(largest))
+        self._digits = max(1 - math.floor(math.log10(narrowest / 2)), least, 0)
 
     def __call__(self, value: float | None, sign: str = "") -> str:
         return MISSING if value is None else f"{value:{sign}z,.{self._digits}f}"

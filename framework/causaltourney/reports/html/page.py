@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -21,9 +22,13 @@ if TYPE_CHECKING:
 
 def report_page(report: Report) -> str:
     """Any report as a whole page."""
-    figures = list(map(inline_figure, report.pictures))
+    end, figures = len(report.sections) - report.appendices, map(inline_figure, report.pictures)
+    body, appendix = (
+        render(replace(report, sections=part), "html")
+        for part in (report.sections[:end], report.sections[end:])
+    )
     return _page(
-        "report.html", title=report.title, fragment=render(report, "html"), figures=figures
+        "report.html", title=report.title, body=body, figures=[*figures], appendix=appendix
     )
 
 
