@@ -97,7 +97,7 @@ class _Parts:
         return float(quantity @ self.estimates.value)
 
     def variance(self, quantity: Floats) -> float:
-        return float(quantity @ self.estimates.covariance @ quantity)
+        return max(float(quantity @ self.estimates.covariance @ quantity), 0.0)
 
     def per_complier(self, quantity: Floats) -> tuple[float, Floats]:
         """A quantity over the shift, and the quantity that its error is, by the delta method."""

@@ -41,4 +41,4 @@ def largest_ratio(top: float, bottom: float, covariance: Floats) -> float:
     second is clearly positive."""
     (first, both), (_, second) = normal_margin(normal_margin(covariance))
     a, b, c = bottom**2 - second, top * bottom - both, top**2 - first
-    return float(b + math.sqrt(max(b**2 - a * c, 0))) / a if a > 0 and bottom > 0 else math.inf
+    return float((b + math.sqrt(max(b**2 - a * c, 0))) / a) if a > 0 and bottom > 0 else math.inf
