@@ -47,7 +47,8 @@ class LatentChain(Chain):
         chain = LatentChain(self.cases.without(sinks), rates, self.stream, self.noise)
         chain.prior = chain.prior._replace(least=self.space.least * ~sinks)
         chain.parents, chain.style = self.parents & ~sinks[:, None], self.style
-        chain.completion = self.completion
+        # The completion still tells rows apart by the variables that are gone.
+        chain.completion, chain._room = self.completion, self._room
         chain.rows = self.rows._replace(weights=self.rows.weights * ~sinks[:, None])
         return chain
 
