@@ -31,6 +31,6 @@ def posterior(
     experiment(problem, effort)
     mean, deviation = np.empty((2, problem.trials, len(problem.actions)))
     noise = np.empty(problem.trials)
-    for trial, belief in enumerate(beliefs(problem, effort, np.ones(problem.trials, bool))):
+    for trial, belief in beliefs(problem, effort, np.ones(problem.trials, bool)):
         mean[trial], deviation[trial], noise[trial] = belief.mean, belief.deviation, belief.noise
     return Decision(mean, mean, deviation, {"noise": noise})

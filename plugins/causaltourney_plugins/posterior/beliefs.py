@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from causaltourney import Action, Node, Problem, Table
-from causaltourney.arrays import Array, Bools, Floats, Ints
+from causaltourney import Action, Knowledge, Node, Problem, Table
+from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.learning.goals import goal_variables
 
 from .cases import Cases, distinct_rows
 from .networks import Sample
-from .relevance import proposals, relevant
+from .relevance import CORE, relevant
 from .sampling import sample_posterior
 from .space import Space
 from .targets import Targets, natural_chances
 
+_BATCH = 32
+"""The most trials that are worked out together, at an effort of 1."""
 _UNTOUCHED = 0.9
 """An uncertain action's rows show a mechanism if it leaves it alone with more than this chance."""
 
@@ -38,14 +40,13 @@ class Belief:
         return deviation
 
 
-def beliefs(problem: Problem, effort: float, noisy: Bools) -> Iterator[Belief]:
-    """Each trial's belief given its rows so far. Only ``noisy`` trials' records may be wrong."""
-    reader, rows = _Reader(problem), problem.data.patterns(incomplete=True)
-    spent = problem.spent.sum(axis=1)
-    for trial, seed in enumerate(problem.seeds):
-        rng = np.random.default_rng([int(seed), spent[trial]])
-        own = rows.columns[trial], rows.weights[trial], rows.taken[trial]
-        yield reader.belief(trial, *own, effort, bool(noisy[trial]), rng)
+def beliefs(problem: Problem, effort: float, noisy: Bools) -> Iterator[tuple[int, Belief]]:
+    """Each trial with its belief, given its rows so far. Only ``noisy`` ones' records may err."""
+    reader, most = _Reader(problem), max(int(_BATCH / max(effort, 1)), 1)
+    for knowledge, trials in problem.knowledge.groups():
+        step = most if reader.shares_space(knowledge) else 1
+        for start in range(0, len(trials), step):
+            yield from reader.beliefs(trials[start : start + step].tolist(), effort, noisy)
 
 
 class _Reader:
@@ -57,6 +58,9 @@ class _Reader:
         self.sizes, self.wanted = np.array(data.sizes), goal_variables(data, problem.goal.variables)
         self.incomplete, self.tried = bool(data.incomplete), data.actions
         self.actions = [_without_parents(action) for action in problem.actions]
+        self.uncertain = [a for a in dict.fromkeys((*self.actions, *self.tried)) if a.uncertain]
+        self.rows, self.seeds = data.patterns(incomplete=True), problem.seeds.tolist()
+        self.spent = problem.spent.sum(axis=1).tolist()
         self.natural = data.natural().T
         self.forced = np.full(self.natural.shape, -1)
         for index, action in enumerate(data.actions):
@@ -77,55 +81,60 @@ class _Reader:
             if one.name in involved
         ]
 
-    def belief(
-        self,
-        trial: int,
-        columns: Array,
-        weights: Ints,
-        taken: Ints,
-        effort: float,
-        noisy: bool,
-        rng: np.random.Generator,
-    ) -> Belief:
-        knowledge = self.knowledge.trial(trial)
-        # The goal's effects matter only where they hint at values that are missing.
-        useful = knowledge.causes | self.wanted | self.incomplete
-        columns, weights = np.array(columns), np.array(weights)
-        kept, core = relevant(knowledge, self.wanted, self.sizes, columns, weights, useful)
-        space = Space.of(self.variables, self.wanted, knowledge, kept, core)
-        columns, counts, taken = distinct_rows(columns[kept], weights, taken)
-        natural, forced = self.natural[kept], self.forced[kept]
-        cases = Cases.of(space, columns, counts, taken, natural, forced)
-        rates = proposals(space.open, space.goal, space.sizes, cases.guess, cases.counts)
-        samples, noise = sample_posterior(cases, rates, effort, noisy, rng)
-        targets = self._targets(space, samples, cases)
+    def shares_space(self, knowledge: Knowledge) -> bool:
+        """Whether trials with these constraints on graphs can be worked out together."""
+        own_parts = knowledge.onsets is not None or self._useful(knowledge).sum() > CORE
+        return not own_parts and not self.uncertain
+
+    def beliefs(
+        self, trials: list[int], effort: float, noisy: Bools
+    ) -> Iterator[tuple[int, Belief]]:
+        """Of one trial, or of several that share a space."""
+        knowledge = self.knowledge.trial(trials[0])
+        first = np.array(self.rows.columns[trials[0]]), np.array(self.rows.weights[trials[0]])
+        kept, core = relevant(knowledge, self.wanted, self.sizes, *first, self._useful(knowledge))
+        space, natural = Space.of(self.variables, self.wanted, knowledge, kept, core), self.natural[kept]
+        batch = [self._cases(trial, space, kept, natural) for trial in trials]
+        samples, noise = sample_posterior(batch, effort, noisy[trials])
+        targets = self._targets(space, samples, batch[0])
         if any(action.uncertain for action in self.tried):
+            # Now that it is known what they leave alone, their rows show those mechanisms too.
             for index, action in enumerate(self.tried):
                 if action in targets:
                     natural[:, index] = targets[action].chances[:, 0] > _UNTOUCHED
-            cases = Cases.of(space, columns, counts, taken, natural, forced)
-            samples, noise = sample_posterior(cases, rates, effort, noisy, rng)
-        values = np.concatenate([self._values(space, sample, targets, rng) for sample in samples])
-        shares = np.concatenate([sample.weights for sample in samples])
-        return Belief(shares @ values / shares.sum(), values[shares == 0], noise)
+            batch = [self._cases(trials[0], space, kept, natural)]
+            samples, noise = sample_posterior(batch, effort, noisy[trials])
+        values = np.concatenate([self._values(batch[0], sample, targets) for sample in samples])
+        weights = np.concatenate([sample.weights for sample in samples])
+        owners = np.concatenate([sample.trials for sample in samples])
+        for trial, level in zip(trials, noise.tolist(), strict=True):
+            own, shares = values[owners == trial], weights[owners == trial]
+            yield trial, Belief(shares @ own / shares.sum(), own[shares == 0], level)
+
+    def _useful(self, knowledge: Knowledge) -> Bools:
+        """The goal's effects matter only where they hint at values that are missing."""
+        return knowledge.causes | self.wanted | self.incomplete
+
+    def _cases(self, trial: int, space: Space, kept: Ints, natural: Bools) -> Cases:
+        rows, rng = self.rows, np.random.default_rng([self.seeds[trial], self.spent[trial]])
+        own = distinct_rows(rows.columns[trial, kept], rows.weights[trial], rows.taken[trial])
+        return Cases.of(space, own, natural, self.forced[kept], trial, rng)
 
     def _targets(self, space: Space, samples: list[Sample], cases: Cases) -> dict[Action, Targets]:
         """What each uncertain action does."""
         found = {}
-        for action in {action: None for action in (*self.actions, *self.tried) if action.uncertain}:
+        for action in self.uncertain:
             index = self.tried.index(action) if action in self.tried else len(self.tried)
-            own = cases.take((cases.taken == index) & ~cases.unknown[: space.visible].any(axis=0))
+            own = cases.take(cases.taken == index).complete
             found[action] = Targets.of(action, space, own, natural_chances(space, samples, own))
         return found
 
-    def _values(
-        self, space: Space, sample: Sample, targets: dict[Action, Targets], rng: np.random.Generator
-    ) -> Floats:
+    def _values(self, cases: Cases, sample: Sample, targets: dict[Action, Targets]) -> Floats:
         """Each action's value (worlds, actions) in a sample's worlds."""
         network, actions = sample.network, self.actions
         if targets:
             actions = [
-                targets[a].as_known(space, sample, rng) if a.uncertain else a for a in actions
+                targets[a].as_known(cases.space, sample, cases.rng) if a.uncertain else a for a in actions
             ]
         if absent := [node for node in self.idle if node.name not in network.nodes]:
             network = network.replace(*absent)

@@ -5,53 +5,61 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Ints
+from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 
 from ._families import Rows
 from ._imputation import Records
+from .relevance import proposals
 from .space import Space
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """``records`` with their ``counts``, and the action ``taken`` in each, or -1."""
+    """``records`` with their ``counts``, and the action ``taken`` in each, or -1.
+
+    The trial has its own random numbers: ``rng``, and ``stream`` for compiled loops.
+    """
 
     records: Records
     counts: Ints
     taken: Ints
     space: Space
+    trial: int
+    rng: np.random.Generator
+    stream: Seeds
 
     @classmethod
     def of(
-        cls, space: Space, columns: Array, counts: Ints, taken: Ints, natural: Bools, forced: Ints
+        cls,
+        space: Space,
+        rows: tuple[Array, Ints, Ints],
+        natural: Bools,
+        forced: Ints,
+        trial: int,
+        rng: np.random.Generator,
     ) -> "Cases":
-        """From distinct rows (visible variables, rows), in which a missing state is the size.
+        """From ``distinct_rows`` of the visible variables, in which a missing state is the size.
 
         ``natural`` says whether an action leaves a variable alone, and ``forced`` which state it
         surely sets, or -1. Their axes are (visible variables, actions + 1).
         """
+        columns, counts, taken = rows
         shape, visible = (len(space.sizes), len(counts)), slice(space.visible)
         states, own, set_to = np.full(shape, 2), np.ones(shape, bool), np.full(shape, -1)
-        states[visible], own[visible], set_to[visible] = (
-            columns,
-            natural[:, taken],
-            forced[:, taken],
-        )
+        states[visible], own[visible] = columns, natural[:, taken]
+        set_to[visible], missing = forced[:, taken], states == space.sizes[:, None]
         # What has no effects and was not recorded says nothing, so it need not be drawn.
-        idle = (states == space.sizes[:, None]) & space.sinks[:, None]
+        idle = missing & space.sinks[:, None]
         records = Records(states, own & ~idle, np.where(idle, 0, set_to))
-        cases, blank = (
-            cls(records, counts, taken, space),
-            (states == space.sizes[:, None]).all(axis=0),
-        )
+        stream = rng.bit_generator.random_raw(1)
+        cases, blank = cls(records, counts, taken, space, trial, rng, stream), missing.all(axis=0)
         return cases.take(~blank) if blank.any() else cases
 
     @cached_property
     def unknown(self) -> Bools:
         """The values (variables, records) that are open even if the records are faithful."""
-        unknown: Bools = (self.records.states == self.space.sizes[:, None]) & (
-            self.records.known < 0
-        )
+        states, _, known = self.records
+        unknown: Bools = (states == self.space.sizes[:, None]) & (known < 0)
         return unknown
 
     @cached_property
@@ -60,14 +68,22 @@ class Cases:
         states, _, known = self.records
         return np.where(known >= 0, known, states % self.space.sizes[:, None]).astype(np.uint8)
 
+    @cached_property
     def rows(self) -> Rows:
         """The records at face value."""
         return Rows(self.guess, self.records.natural * self.counts.astype(float), self.space.sizes)
 
-    @cached_property
+    @property
     def complete(self) -> "Cases":
         """The records that lack no value but those of hidden causes."""
-        return self.take(~self.unknown[~self.space.hidden].max(axis=0))
+        lacking = self.unknown[: self.space.visible]
+        return self.take(~lacking.any(axis=0)) if lacking.any() else self
+
+    @cached_property
+    def proposals(self) -> Floats:
+        """How often a chain proposes each edge (child, parent)."""
+        space = self.space
+        return proposals(space.open, space.goal, space.sizes, self.guess, self.counts)
 
     def without(self, sinks: Bools) -> "Cases":
         """As if some variables that have no children had not been recorded."""

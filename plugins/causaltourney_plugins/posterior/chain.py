@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats, Seeds
+from causaltourney.arrays import Bools, Floats
 from causaltourney.kernels.graphs import keep_ancestors
 
-from ._families import Rows
 from ._graphs import Cache, GraphPrior, sweep
+from .cases import Cases
 from .networks import World, fit
 from .priors import FORMS, KINDS, LOGISTIC, ORDINAL, STYLES
-from .space import Space
 
 _LOGISTIC_EVERYWHERE = 12
 """Among more variables than this, only the goal's may be logistic, which is dear to fit."""
@@ -22,8 +21,10 @@ _MOVES_AN_EDGE, _MOST_MOVES = 3, 200
 class Chain:
     """A graph, a style and each variable's kind of mechanism, given complete rows."""
 
-    def __init__(self, space: Space, rows: Rows, proposals: Floats, stream: Seeds) -> None:
-        self.space, self.rows, self.stream = space, rows, stream
+    def __init__(self, cases: Cases, proposals: Floats | None = None) -> None:
+        self.cases, self.rows, self.stream = cases, cases.rows, cases.stream
+        space = self.space = cases.space
+        proposals = cases.proposals if proposals is None else proposals
         chances = space.chances.copy()
         if len(space.sizes) > _LOGISTIC_EVERYWHERE:
             chances *= (space.goal[:, None] | (FORMS != LOGISTIC) & (FORMS != ORDINAL))[:, None]

@@ -33,7 +33,7 @@ def experiment(problem: Problem, effort: float) -> None:
         seen, cases = _occurrence(problem)
         anyway = left[:, None] * seen / (cases + 2)
         gains, seen = np.empty(anyway.shape), seen + problem.spent
-        for trial, belief in enumerate(beliefs(problem, _INTERIM_EFFORT * effort, noisy)):
+        for trial, belief in beliefs(problem, _INTERIM_EFFORT * effort, noisy):
             noisy[trial] = belief.noise > 0
             mean, deviations = (belief.mean - low) / span, (belief.draws - belief.mean) / span
             doubt = _LEAST_VARIANCE + _UNSEEN_VARIANCE / (1 + seen[trial] / 10)

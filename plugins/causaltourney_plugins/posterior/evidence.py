@@ -20,7 +20,9 @@ from .priors import MOST_NOISE, STYLES
 _LEVELS = np.array([0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4])
 _RULED_OUT = 4.0
 """A loss of log likelihood that rules a level of noise out."""
-_FEWEST_CASES = 20
+_FEWEST_CASES = 50
+"""Fewer cases than this cannot show that they are noisy."""
+_FEWEST_IN_A_ROW = 20
 """A row of a table with fewer cases has too many empty cells by chance."""
 _AT_ONCE = 256
 
@@ -32,16 +34,25 @@ def _cells(rows: Rows, child: int, parents: Bools) -> tuple[Ints, int]:
     return np.ravel_multi_index(tuple(rows.states[family]), shape), math.prod(shape)
 
 
+def _uncaused(cases: Cases) -> bool:
+    """Whether anything was recorded without any of its possible causes, as noise would have it."""
+    possible, present = cases.space.possible, cases.guess > 0
+    alone = present & cases.records.natural & ~(possible @ present)
+    return bool(alone.any(axis=1) @ possible.any(axis=1))
+
+
 def noise_ceiling(cases: Cases, parents: Bools) -> float:
     """The highest level of noise that the rows allow, or zero if that is negligible.
 
     With noise, every state is recorded now and then, whatever the records of the parents.
     """
-    losses, rows = np.zeros(len(_LEVELS)), cases.complete.rows()
-    for child in np.flatnonzero(cases.space.tabled(parents) & (rows.sizes > 1)).tolist():
+    space, losses, rows = cases.space, np.zeros(len(_LEVELS)), cases.complete.rows
+    if space.hidden.any() or cases.counts.sum() < _FEWEST_CASES or not _uncaused(cases):
+        return 0.0
+    for child in np.flatnonzero(space.tabled(parents) & (rows.sizes > 1)).tolist():
         cells, count = _cells(rows, child, parents[child])
         counts = np.bincount(cells, rows.weights[child], count).reshape(-1, rows.sizes[child])
-        counts = counts[counts.sum(axis=1) >= _FEWEST_CASES]
+        counts = counts[counts.sum(axis=1) >= _FEWEST_IN_A_ROW]
         totals = counts.sum(axis=1, keepdims=True)
         least = np.maximum(counts, _LEVELS[:, None, None] * totals / (rows.sizes[child] - 1))
         losses += (rel_entr(counts, least) + least - counts).sum(axis=(1, 2))

@@ -2,22 +2,23 @@
 
 Given a causal order and the world's style, each variable has its parents and its kind of mechanism
 independently of the others (Buntine 1991). An action's value is linear in each table, so the
-averaged tables give the averaged value.
+averaged tables give the averaged value. Arrays have a leading axis of trials.
 """
 
 import itertools
 import math
-from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney import Network, Node, Table
-from causaltourney.arrays import Bools, Floats, Ints, Seeds
+from causaltourney import Network, Table
+from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.learning.subsets import subset_members
 from causaltourney.model.graphs import reachable
 
-from ._families import Rows, fit_family
-from .networks import Fit, Sample, fit, node_of, stacked, stream_of
+from ._families import fit_family
+from .cases import Cases
+from .networks import Sample, fit, node_of
 from .priors import KINDS, STYLES, crowd_prior
 from .space import Space
 
@@ -34,7 +35,8 @@ def orders(space: Space) -> list[Bools]:
     reversible = np.argwhere(np.triu(possible & possible.T))
     cells = possible @ np.log(space.sizes) + np.log(space.sizes)
     if (
-        len(possible) > _MOST_VARIABLES
+        space.hidden.any()
+        or len(possible) > _MOST_VARIABLES
         or len(reversible) > _MOST_REVERSIBLE
         or cells.max() > math.log(_MOST_CELLS + 0.5)
         or (2.0 ** space.open.sum(axis=1)).sum() > _MOST_SETS
@@ -55,74 +57,113 @@ def orders(space: Space) -> list[Bools]:
 class _Choices:
     """One variable's choices, each a set of parents and a kind of mechanism, fitted to the rows."""
 
-    def __init__(self, space: Space, rows: Rows, child: int, stream: Seeds) -> None:
-        self.space, self.rows, self.child, self.stream = space, rows, child, stream
+    def __init__(self, batch: Sequence[Cases], child: int) -> None:
+        space = self.space = batch[0].space
+        self.batch, self.child = batch, child
         free, wanted = space.open[child], space.chances[child, 0] > 0
         sets = np.tile(space.required[child], (2 ** free.sum(), 1))
         sets[:, free] = subset_members(int(free.sum()))
         self.sets, self.kinds = sets[sets.sum(axis=1) >= space.least[child]], wanted.nonzero()[0]
-        fitted = [fit_family(rows, child, own, KINDS, wanted, 1, stream) for own in self.sets]
-        self.scores = np.array([scores for scores, _, _ in fitted])[:, wanted]
-        fits = [Fit(own, tables) for own, (_, tables, _) in zip(self.sets, fitted, strict=True)]
-        self.means = stacked(space, child, space.possible[child], fits)
-        self.means[np.isinf(self.scores.ravel())] = 0
+        self.scores = np.empty((len(batch), len(self.sets), len(self.kinds)))
+        self.means = []
+        """For each set, the posterior mean tables (trials, kinds, cells)."""
+        for at, parents in enumerate(self.sets):
+            fits = [fit_family(c.rows, child, parents, KINDS, wanted, 1, c.stream) for c in batch]
+            self.scores[:, at] = np.array([scores for scores, _, _ in fits])[:, wanted]
+            means = np.array([tables for _, tables, _ in fits]).reshape(*self.scores[:, 0].shape, -1)
+            means[np.isinf(self.scores[:, at])] = 0
+            self.means.append(means)
 
     def weigh(self, allowed: Bools) -> tuple[Floats, Floats]:
-        """In one order: the log evidence (styles), and the posterior (styles, choices)."""
+        """In one order: log evidence (trials, styles), posterior (trials, styles, sets, kinds)."""
         space, child = self.space, self.child
         free = space.open[child] & allowed
         odds = (space.odds[child] - np.log(space.directions[child]))[free]
-        held = self.sets[:, free]
+        held, fits = self.sets[:, free], (self.sets <= allowed).all(axis=1)[:, None]
         prior = np.exp(crowd_prior(odds, held.sum(axis=1))[:, self.kinds] + (held @ odds)[:, None])
-        fits = (self.sets <= allowed).all(axis=1)[:, None]
-        prior, top = prior * fits, np.where(fits, self.scores, -np.inf).max()
-        weights = prior / prior.sum(axis=0) * np.exp(np.minimum(self.scores - top, 0))
-        weights = (space.chances[child][:, None, self.kinds] * weights).reshape(len(STYLES), -1)
-        totals = weights.sum(axis=1)
-        return top + np.log(totals), weights / totals[:, None]
+        prior = space.chances[child][:, None, self.kinds] * (prior * fits / (prior * fits).sum(0))
+        scores = np.where(fits, self.scores, -np.inf)
+        top = scores.max(axis=(1, 2), keepdims=True)
+        weights = prior * np.exp(scores - top)[:, None]
+        totals = weights.sum(axis=(2, 3))
+        return top[:, 0] + np.log(totals), weights / totals[..., None, None]
 
-    def node(self, allowed: Bools, posterior: Floats, styles: Ints, lots: Floats) -> Node:
-        """The mean mechanism in each style, then one drawn in each of ``styles``, by its lot."""
-        possible, fits = self.space.possible[self.child], []
-        tables = np.tensordot(posterior, self.means, 1)
-        picks = (posterior.cumsum(axis=1)[styles, :-1] < lots[:, None]).sum(axis=1)
-        for pick, count in sorted(Counter(picks.tolist()).items()):
-            parents, kind = self.sets[pick // len(self.kinds)], self.kinds[pick % len(self.kinds)]
-            drawn = fit(self.rows, self.child, parents, kind, count, self.stream)
-            fits.append(Fit(parents, drawn.tables[1:]))
-        if fits:
-            in_turn = stacked(self.space, self.child, possible, fits)[picks.argsort().argsort()]
-            tables = np.concatenate([tables, in_turn])
-        cut = [slice(None) if kept else 0 for kept in allowed[possible]]
-        return node_of(self.space, self.child, allowed, Table(tables[:, *cut]))
+    def averaged(self, allowed: Bools, posterior: Floats, trials: Ints) -> Floats:
+        """Some trials' mean tables in each style: (trials * styles, *allowed parents, states)."""
+        tables = np.zeros((len(trials) * len(STYLES), *self._shape(allowed, allowed)))
+        for at in np.flatnonzero((self.sets <= allowed).all(axis=1)):
+            mean = posterior[trials, :, at] @ self.means[at][trials]
+            tables += mean.reshape(-1, *self._shape(self.sets[at], allowed))
+        return tables
 
-    def likeliest(self, posterior: Floats) -> Bools:
-        """The parents of the choice that has most of a ``posterior`` (choices)."""
-        parents: Bools = self.sets[posterior.argmax() // len(self.kinds)]
-        return parents
+    def drawn(
+        self, allowed: Bools, posterior: Floats, trials: Ints, styles: Ints, lots: Floats
+    ) -> Floats:
+        """A table for each of some trials and styles. Its lot picks its parents and its kind."""
+        choices = posterior[0, 0].size
+        bounds = posterior.reshape(-1, len(STYLES), choices).cumsum(axis=2)[trials, styles]
+        picks = (bounds < lots[:, None] * bounds[:, -1:]).sum(axis=1)
+        shapes = [(-1, *self._shape(parents, allowed)) for parents in self.sets]
+        tables, start = np.empty((len(trials), *self._shape(allowed, allowed))), 0
+        # Draws that share a trial and a choice come from one fit.
+        keys, counts = np.unique(trials * choices + picks, return_counts=True)
+        for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
+            cases, (at, kind) = self.batch[key // choices], divmod(key % choices, len(self.kinds))
+            own = fit(cases.rows, self.child, self.sets[at], self.kinds[kind], count, cases.stream)
+            tables[start : start + count] = own.tables[1:].reshape(shapes[at])
+            start += count
+        in_turn: Floats = tables[(trials * choices + picks).argsort(kind="stable").argsort()]
+        return in_turn
+
+    def _shape(self, parents: Bools, allowed: Bools) -> tuple[int, ...]:
+        """Of a table over ``parents``, with an axis of length 1 for each other ``allowed`` one."""
+        sizes = self.space.sizes
+        return (*np.where(parents, sizes, 1)[allowed].tolist(), int(sizes[self.child]))
 
 
-def exact_posterior(
-    space: Space, rows: Rows, allowed: list[Bools], draws: int, rng: np.random.Generator
-) -> tuple[list[Sample], Bools]:
-    """A sample for each of the ``orders`` that matters, and the likeliest graph."""
-    stream = stream_of(rng)
-    choices = [_Choices(space, rows, child, stream) for child in range(len(space.sizes))]
-    evidence, weighed = np.empty((len(allowed), len(STYLES))), []
-    for order, edges in enumerate(allowed):
-        logs, posteriors = zip(*(own.weigh(edges[own.child]) for own in choices), strict=True)
-        evidence[order] = np.log(STYLES * space.directions[edges].prod()) + sum(logs)
-        weighed.append(list(zip(choices, edges, posteriors, strict=True)))
-    chances = np.exp(evidence - evidence.max())
-    chances /= chances.sum()
-    drawn, samples = rng.multinomial(draws, chances.ravel()).reshape(chances.shape), []
-    for families, weights, counts in zip(weighed, chances, drawn, strict=True):
-        styles = np.repeat(np.arange(len(STYLES)), counts)
-        if len(styles) or weights.sum() > _NEGLIGIBLE:
-            nodes = [
-                own.node(parents, posterior, styles, rng.random(len(styles)))
-                for own, parents, posterior in families
-            ]
-            samples.append(Sample(Network(nodes, check=False), np.append(weights, 0.0 * styles)))
-    best, style = divmod(int(chances.argmax()), len(STYLES))
-    return samples, np.array([own.likeliest(shares[style]) for own, _, shares in weighed[best]])
+class ExactPosterior:
+    """Of several trials that share a space, whose causal orders are ``allowed``."""
+
+    def __init__(self, batch: Sequence[Cases], allowed: list[Bools]) -> None:
+        self.batch, self.space, self.allowed = batch, batch[0].space, allowed
+        self.choices = [_Choices(batch, child) for child in range(len(self.space.sizes))]
+        self.posteriors = []
+        """For each order and variable, with axes (trials, styles, sets, kinds)."""
+        evidence = np.empty((len(batch), len(allowed), len(STYLES)))
+        for order, edges in enumerate(allowed):
+            logs, shares = zip(*(own.weigh(edges[own.child]) for own in self.choices), strict=True)
+            evidence[:, order] = np.log(STYLES * self.space.directions[edges].prod()) + sum(logs)
+            self.posteriors.append(shares)
+        # None is quite zero, since that weight marks a draw.
+        chances = np.exp(evidence - evidence.max(axis=(1, 2), keepdims=True)) + 1e-200
+        self.chances = chances / chances.sum(axis=(1, 2), keepdims=True)
+        """With axes (trials, orders, styles)."""
+
+    def likeliest(self, trial: int) -> Bools:
+        """A trial's likeliest parents (child, parent), in its likeliest order and style."""
+        order, style = divmod(int(self.chances[trial].argmax()), len(STYLES))
+        families = zip(self.choices, self.posteriors[order], strict=True)
+        return np.array([own.sets[p[trial, style].sum(axis=1).argmax()] for own, p in families])
+
+    def samples(self, trials: Ints, draws: int) -> list[Sample]:
+        """For each order that matters: some trials' mean world in each style, and their draws."""
+        shape = (draws, 1 + len(self.choices))
+        lots = np.array([self.batch[trial].rng.random(shape) for trial in trials])
+        bounds = self.chances[trials].reshape(len(trials), 1, -1).cumsum(axis=2)[..., :-1]
+        picked, styles = np.divmod((bounds < lots[..., :1]).sum(axis=2), len(STYLES))
+        samples, numbers = [], np.array([cases.trial for cases in self.batch])
+        for order, edges in enumerate(self.allowed):
+            kept, here = trials[self.chances[trials, order].sum(axis=1) > _NEGLIGIBLE], picked == order
+            owners, nodes = trials[here.nonzero()[0]], []
+            if not len(kept) + len(owners):
+                continue
+            for own, posterior in zip(self.choices, self.posteriors[order], strict=True):
+                parents, own_lots = edges[own.child], lots[here, 1 + own.child]
+                means = own.averaged(parents, posterior, kept)
+                drawn = own.drawn(parents, posterior, owners, styles[here], own_lots)
+                table = Table(np.concatenate([means, drawn]))
+                nodes.append(node_of(self.space, own.child, parents, table))
+            weights = np.append(self.chances[kept, order], np.zeros(len(owners)))
+            owners = numbers[np.append(kept.repeat(len(STYLES)), owners)]
+            samples.append(Sample(Network(nodes, check=False), weights, owners))
+        return samples

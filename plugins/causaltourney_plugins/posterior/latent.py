@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats, Seeds
+from causaltourney.arrays import Bools, Floats
 from causaltourney.kernels.random_numbers import gamma
 
 from ._families import Rows
@@ -33,18 +33,18 @@ def room_for(cases: Cases, noisy: bool) -> int:
 class LatentChain(Chain):
     """``noise`` is the level of recording noise. At zero the records are faithful, and stay so."""
 
-    def __init__(self, cases: Cases, proposals: Floats, stream: Seeds, noise: float = 0.0) -> None:
-        super().__init__(cases.space, cases.rows(), proposals, stream)
+    def __init__(self, cases: Cases, noise: float = 0.0, proposals: Floats | None = None) -> None:
+        super().__init__(cases, proposals)
         self.prior = self.prior._replace(tabled=True)
-        self.cases, self.noise, self._steps = cases, noise, 0
+        self.noise, self._steps = noise, 0
         self.completion = Completion(cases.guess, np.arange(len(cases.counts)), cases.counts)
         self._room = room_for(cases, noise > 0)
-        self._moves = min(int(np.count_nonzero(proposals)), _MOST_MOVES)
+        self._moves = min(int(np.count_nonzero(self.prior.proposals)), _MOST_MOVES)
 
     def without(self, sinks: Bools) -> "LatentChain":
         """A chain that goes on from here, as if some variables without children were not there."""
         rates = self.prior.proposals * ~sinks[:, None]
-        chain = LatentChain(self.cases.without(sinks), rates, self.stream, self.noise)
+        chain = LatentChain(self.cases.without(sinks), self.noise, rates)
         chain.prior = chain.prior._replace(least=self.space.least * ~sinks)
         chain.parents, chain.style = self.parents & ~sinks[:, None], self.style
         # The completion still tells rows apart by the variables that are gone.

@@ -10,6 +10,7 @@ from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.kernels.graphs import density, sinks_first
 
 from ._families import Rows, fit_family
+from .cases import Cases
 from .priors import FORMS, KINDS, NOISY_OR
 from .space import Space
 
@@ -47,15 +48,12 @@ class Sample(NamedTuple):
 
     A world that has a weight holds mechanisms' posterior means, given the rest. The weighted sum
     of such worlds' values is the estimate. Those of weight zero are draws, which show its error.
+    ``trials`` (worlds) says whose each world is.
     """
 
     network: Network
     weights: Floats
-
-
-def stream_of(rng: np.random.Generator) -> Seeds:
-    """A stream of random numbers for compiled loops."""
-    return rng.integers(2**63, size=1).astype(np.uint64)
+    trials: Ints
 
 
 def fit(rows: Rows, child: int, parents: Bools, kind: int, draws: int, stream: Seeds) -> Fit:
@@ -78,10 +76,8 @@ def stacked(space: Space, child: int, parents: Bools, fits: Sequence[Fit]) -> Fl
 
 def node_of(space: Space, child: int, parents: Bools, mechanism: Table | NoisyOr) -> Node:
     """A variable of the space as a node."""
-    variable, names = (
-        space.variables[child],
-        [space.variables[at].name for at in parents.nonzero()[0]],
-    )
+    variable = space.variables[child]
+    names = [space.variables[at].name for at in parents.nonzero()[0]]
     return Node(variable.name, mechanism, tuple(names), variable.states, child >= space.visible)
 
 
@@ -131,12 +127,16 @@ class _Group:
         return True
 
 
-def samples_of(space: Space, worlds: Sequence[World]) -> list[Sample]:
+def samples_of(cases: Cases, worlds: Sequence[World]) -> list[Sample]:
     """Equally likely worlds, in as few networks as keep inference cheap."""
-    used = sorted(set().union(*worlds))
+    space, used = cases.space, sorted(set().union(*worlds))
     groups: list[_Group] = []
     for new in (_Group(world, used) for world in worlds):
         if not any(group.takes(new, space.sizes[used]) for group in groups[:-4:-1]):
             groups.append(new)
-    weights = [1 / len(worlds), 0]
-    return [Sample(network_of(space, g.worlds), np.tile(weights, len(g.worlds))) for g in groups]
+    samples = []
+    for group in groups:
+        weights = np.tile([1 / len(worlds), 0], len(group.worlds))
+        trials = np.full(len(weights), cases.trial)
+        samples.append(Sample(network_of(space, group.worlds), weights, trials))
+    return samples

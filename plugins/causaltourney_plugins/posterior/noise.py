@@ -11,7 +11,7 @@ from ._graphs import BARRED
 from ._imputation import Completion
 from ._strengths import Mixture, draw_strengths
 from .cases import Cases, distinct_rows
-from .evidence import log_evidence, noise_ceiling
+from .evidence import log_evidence
 from .latent import LatentChain, room_for
 from .networks import Fit, World
 from .priors import FORMS, NOISY_OR
@@ -25,13 +25,12 @@ _FAR_WORSE = 8.0
 """A kind of mechanism whose log marginal likelihood is so far below the best is ruled out."""
 
 
-def noisy_chain(faithful: LatentChain) -> LatentChain | None:
+def noisy_chain(faithful: LatentChain, ceiling: float) -> LatentChain | None:
     """A chain that allows for noise and has burnt in, if it explains the records better."""
     cases, space, parents = faithful.cases, faithful.space, faithful.parents
-    ceiling = noise_ceiling(cases, parents)
-    if not ceiling or not room_for(cases, noisy=True) or not space.tabled(parents).all():
+    if not room_for(cases, noisy=True) or not space.tabled(parents).all():
         return None
-    chain = LatentChain(cases, faithful.prior.proposals, faithful.stream, 0.8 * ceiling)
+    chain = LatentChain(cases, 0.8 * ceiling)
     # The goal's own mechanism is often the least certain, and would slow the others down.
     chain.parents, sinks = parents, space.goal & space.sinks
     rest = chain.without(sinks)
@@ -105,7 +104,7 @@ def _mixture(cases: Cases, child: int, completions: list[Completion]) -> Mixture
     present, counts, origins = distinct_rows(
         states[cases.space.possible[child]] > 0, counts, origins
     )
-    shown, weights = cases.records.states[child], cases.rows().weights[child]
+    shown, weights = cases.records.states[child], cases.rows.weights[child]
     return Mixture(
         np.ascontiguousarray(np.vstack([present, np.ones(len(counts))])),
         counts / cases.counts[origins] / len(completions),

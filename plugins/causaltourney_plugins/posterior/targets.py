@@ -61,7 +61,7 @@ def natural_chances(space: Space, samples: list[Sample], cases: Cases) -> Floats
     """The chance of each value (visible variables, records) given its parents, if left alone."""
     names = [variable.name for variable in space.variables]
     total, weight = np.zeros((space.visible, len(cases.counts))), np.zeros((space.visible, 1))
-    for network, weights in samples:
+    for network, weights, _ in samples:
         for at, name in enumerate(names[: space.visible]):
             if name in network.nodes and len(network.parents[name]) <= 14:
                 family = [names.index(member) for member in (*network.parents[name], name)]
