@@ -8,7 +8,7 @@ import numpy as np
 from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
 from causaltourney.kernels.counting import encode, renumber
 
-from ._logistic import fit_logistic
+from ._logistic import features_of, fit_logistic
 from ._noisy_or import fill_noisy_or, fit_noisy_or
 from ._routines import entry, inner, routine
 from ._tables import dirichlet_score, fill_tables, learn_centre
@@ -109,7 +109,7 @@ def fit_family(
     sizes, features = np.empty(len(parents), np.int64), 1
     for slot in range(len(parents)):
         sizes[slot] = rows.sizes[parents[slot]]
-        features += sizes[slot] - 1
+        features += features_of(sizes[slot])
     length = table_rows(rows.sizes, child, marked)
     listed, strengths = members_of(wanted), np.empty((copies, len(parents) + 1))
     fitted = np.empty((len(listed), copies, length, states))

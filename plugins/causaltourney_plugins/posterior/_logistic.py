@@ -11,12 +11,22 @@ import numpy as np
 
 from causaltourney.arrays import Floats, Ints, Seeds
 from causaltourney.kernels.random_numbers import normal
+from causaltourney.model.variables import MAX_STATES
 
 from ._routines import inner, routine
 
 BIAS_SPREAD = 2.0
 """The prior standard deviation of the log odds when all parents are at their midpoints."""
+MOST_UNORDERED = 7
+"""The most states of a parent that have a weight each."""
+_WAVES = 3
 _LONGEST_STEP = 2.0
+
+
+@inner
+def features_of(size: int) -> int:
+    """The number of weights of a parent that has so many states."""
+    return _WAVES if size > MOST_UNORDERED else size if size > 2 else 1
 
 
 @routine
@@ -24,19 +34,25 @@ def design_matrix(settings: Ints, sizes: Ints, spread: float) -> Floats:
     """Features (features, rows) of ``settings`` (parents, rows), for standard normal weights.
 
     Any two states of a parent then differ in log odds with the standard deviation ``spread``.
+    Very many states are taken to be in order, and to act along a smooth curve.
     """
     features = 1
     for size in sizes:
-        features += size if size > 2 else 1
+        features += features_of(size)
     design, at = np.empty((features, settings.shape[1])), 1
     for row in range(settings.shape[1]):
         design[0, row] = BIAS_SPREAD
+    values = np.empty(MAX_STATES)
     for parent in range(len(sizes)):
-        many = sizes[parent] > 2
-        for state in range(sizes[parent] if many else 1):
+        size = sizes[parent]
+        for own in range(features_of(size)):
+            for state in range(size):
+                if size > MOST_UNORDERED:
+                    values[state] = math.cos(math.pi * (own + 1) * (state + 0.5) / size) / (own + 1)
+                else:
+                    values[state] = (state == own) * 0.5**0.5 if size > 2 else state - 0.5
             for row in range(settings.shape[1]):
-                held = settings[parent, row] == state
-                design[at, row] = spread * (held * 0.5**0.5 if many else 0.5 - held)
+                design[at, row] = spread * values[settings[parent, row]]
             at += 1
     return design
 
@@ -199,10 +215,8 @@ def fit_logistic(
         design = ordinal_matrix(settings, sizes, steps, spread)
         full = ordinal_matrix(everywhere, sizes, steps, spread)
     else:
-        design, full = (
-            design_matrix(settings, sizes, spread),
-            design_matrix(everywhere, sizes, spread),
-        )
+        design = design_matrix(settings, sizes, spread)
+        full = design_matrix(everywhere, sizes, spread)
     weights, root = np.empty(len(design)), np.empty((len(design), len(design)))
     together = steps if ordinal else 1
     for first in range(0, steps, together):

@@ -10,8 +10,8 @@ from .cases import Cases
 from .networks import World, fit
 from .priors import FORMS, KINDS, LOGISTIC, ORDINAL, STYLES
 
-_LOGISTIC_EVERYWHERE = 12
-"""Among more variables than this, only the goal's may be logistic, which is dear to fit."""
+_LOGISTIC_EVERYWHERE = 24
+"""Among more states in all than this, only the goal's variables may be logistic, which is dear."""
 _POWERS = (0.3, 0.6, 1.0, 1.0)
 """The likelihood is raised to these in turn while a chain burns in."""
 _DRAWS_A_START = 8
@@ -26,7 +26,7 @@ class Chain:
         space = self.space = cases.space
         proposals = cases.proposals if proposals is None else proposals
         chances = space.chances.copy()
-        if len(space.sizes) > _LOGISTIC_EVERYWHERE:
+        if space.sizes.sum() > _LOGISTIC_EVERYWHERE:
             chances *= (space.goal[:, None] | (FORMS != LOGISTIC) & (FORMS != ORDINAL))[:, None]
             chances /= chances.sum(axis=2, keepdims=True)
         visits = proposals.sum(axis=1)
