@@ -15,7 +15,7 @@ _LOGISTIC_EVERYWHERE = 24
 _POWERS = (0.3, 0.6, 1.0, 1.0)
 """The likelihood is raised to these in turn while a chain burns in."""
 _DRAWS_A_START = 8
-_MOVES_AN_EDGE, _MOST_MOVES = 3, 200
+_MOVES_AN_EDGE, _MOST_MOVES = 3, 100
 
 
 class Chain:

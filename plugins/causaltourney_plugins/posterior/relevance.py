@@ -7,7 +7,7 @@ from causaltourney.arrays import Array, Bools, Floats, Ints
 
 from ._associations import associations
 
-CORE = 20
+CORE = 12
 """The most variables whose parents are searched for."""
 _MOST_CANDIDATES = 128
 """The most further variables that may be parents of the goal's."""
