@@ -1,9 +1,11 @@
 """What the posterior strategy achieves, and what it survives."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import oracles
 from causaltourney import (
@@ -62,6 +64,7 @@ def test_it_beats_the_benchmark_finds_the_noise_and_knows_its_error(noise):
     ("scenario", "settings"),
     [
         ("correlated-causes", {"causes": 3, "samples": 50, "noise": 0.1, "budget": 10}),
+        ("correlated-causes", {"causes": 3, "samples": 100, "noise": 0.03}),
         ("fallible-cues", {"role_error": 0.2, "samples": 100}),
         ("hidden-confounder", {"confounding": 0.9, "samples": 1000}),
         ("unknown-targets", {"budget": 9}),
@@ -72,6 +75,45 @@ def test_a_trial_has_the_same_scores_in_any_batch(scenario, settings):
     hand, _ = deal(scenario, 5, **settings)
     whole = posterior(hand.problem("posterior"))
     assert posterior(hand.problem("posterior", 3, 4))[0] == pytest.approx(whole[3], abs=1e-12)
+
+
+@pytest.mark.parametrize("coding", itertools.product((0, 1), repeat=3), ids=str)
+def test_it_treats_kidney_stones_with_a_whatever_the_seed_and_the_coding(coding):
+    rows = np.array([list(itertools.product((0, 1), repeat=3))] * 20) ^ coding
+    weights = [6, 81, 36, 234, 71, 192, 25, 55]  # Charig et al. (1986)
+    data = Data.from_rows([Variable(n) for n in ("Large", "B", "Cured")], rows, weights=weights)
+    told = Knowledge.from_ranks(data.names, "Cured", np.arange(3))
+    actions = [Action.do("B", coding[1]), Action.do("B", 1 - coding[1])]
+    decision = posterior.decide(Problem(data, Setting("Cured", 1 - coding[2]), actions, told))
+    assert (decision.scores.argmax(axis=1) == 0).all()
+    assert np.ptp(decision.estimates, axis=0).max() < decision.uncertainty.min() / 100
+
+
+def test_it_adjusts_for_a_confounder_of_many_states():
+    rng, ages = np.random.default_rng(0), np.linspace(-1, 1, 80)
+    age = rng.integers(0, 80, (6, 1000))
+    treated = rng.random(age.shape) < expit(2 * ages[age])
+    cured = rng.random(age.shape) < expit(0.8 * treated - 2 * ages[age])
+    variables = [Variable("Age", tuple(map(str, range(80)))), Variable("T"), Variable("E")]
+    data = Data.from_rows(variables, np.stack([age, treated, cured], axis=-1))
+    told = Knowledge.from_ranks(data.names, "E", np.arange(3))
+    estimates = posterior(Problem(data, Setting("E"), [Action.do("T", 0), Action.do("T")], told))
+    truth = [expit(shift - 2 * ages).mean() for shift in (0, 0.8)]
+    assert estimates.mean(axis=0) == pytest.approx(truth, abs=0.03)
+
+
+def test_it_finds_the_noise_among_many_causes():
+    hand, truth = deal("correlated-causes", 8, causes=14, samples=1000, noise=0.1)
+    decision = posterior.decide(hand.problem("posterior"))
+    assert np.median(decision.diagnostics["noise"]) == pytest.approx(0.1, abs=0.02)
+    assert (np.abs(decision.estimates - truth) < 2 * decision.uncertainty).mean() > 0.7
+
+
+def test_records_that_are_all_noise_give_probabilities():
+    """Their true values take the most room."""
+    for causes in (2, 4):
+        hand, _ = deal("noisy-data", 30, causes=causes, noise=0.5)
+        assert (np.abs(posterior(hand.problem("posterior")) - 0.5) <= 0.5).all()
 
 
 def test_a_hidden_cause_is_got_round_through_the_front_door():

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from causaltourney import NoisyOr
 from causaltourney.arrays import Bools, Floats
 from causaltourney.errors import TooLarge
 
@@ -19,6 +20,7 @@ from .space import Space
 
 _BURN_IN, _PILOT, _THINNING = 12, 4, 3
 _SCANS_A_DRAW, _FIRST_SCANS = 4, 8
+_MANY_CASES, _MOST_PATIENCE = 1500, 8
 _LEAST_EVIDENCE = 0.0
 """The log Bayes factor from which the records count as noisy."""
 _FAR_WORSE = 8.0
@@ -34,12 +36,14 @@ def noisy_chain(faithful: LatentChain, ceiling: float) -> LatentChain | None:
     # The goal's own mechanism is often the least certain, and would slow the others down.
     chain.parents, sinks = parents, space.goal & space.sinks
     rest = chain.without(sinks)
-    rest.start(rest.parents, _plain_tables(space, rest.parents))
-    world = rest.run(_BURN_IN)
+    rest.start(rest.parents, [_plain_table(space, *family) for family in enumerate(rest.parents)])
+    world = rest.run(_BURN_IN * _patience(cases))
     chain.completion, chain.noise, chain.style = rest.completion, rest.noise, rest.style
-    plain = _plain_tables(space, parents)
-    tables = [plain[at] if sinks[at] else one.tables[1] for at, one in world.items()]
-    chain.start(np.where(sinks[:, None], parents, rest.parents), tables)
+    tables = [one.tables[1] for one in world.values()]
+    parents = np.where(sinks[:, None], parents, rest.parents)
+    for sink in np.flatnonzero(sinks).tolist():
+        parents[sink], tables[sink] = _first_guess(chain, sink)
+    chain.start(parents, tables)
     chain.run(_PILOT)
     try:
         return chain if log_evidence(chain) - log_evidence(faithful) > _LEAST_EVIDENCE else None
@@ -47,15 +51,34 @@ def noisy_chain(faithful: LatentChain, ceiling: float) -> LatentChain | None:
         return None
 
 
-def _plain_tables(space: Space, parents: Bools) -> list[Floats]:
-    """A world in which nothing happens without a cause, so that noise gets to explain the rest."""
-    tables = []
-    for size, above in zip(space.sizes, parents, strict=True):
-        table = np.full((space.sizes[above].prod(), size), 1 / size)
-        if above.any():
-            table[0] = np.arange(size) == 0
-        tables.append(table)
-    return tables
+def _patience(cases: Cases) -> int:
+    """How many times longer to burn in. With many cases, the chain's steps are short."""
+    return min(math.isqrt(int(cases.counts.sum()) // _MANY_CASES) + 1, _MOST_PATIENCE)
+
+
+def _plain_table(space: Space, child: int, parents: Bools) -> Floats:
+    """One in which nothing happens without a cause, so that noise gets to explain the rest."""
+    size = space.sizes[child]
+    table = np.full((space.sizes[parents].prod(), size), 1 / size)
+    if parents.any():
+        table[0] = np.arange(size) == 0
+    return table
+
+
+def _first_guess(chain: LatentChain, child: int) -> tuple[Bools, Floats]:
+    """The parents and the table that a variable without effects starts from.
+
+    Where it can, that is a noisy-OR, which is quick to fit with the true values summed out.
+    """
+    space, parents = chain.space, np.zeros_like(chain.parents)
+    if space.sizes[child] == 2:
+        strengths = _strengths(chain, chain.cases, child, [chain.completion], chain.noise, 1)[0, 1]
+        parents[child, space.possible[child]] = strengths[:-1] > 0
+        if space.tabled(parents)[child]:
+            noisy_or = NoisyOr(strengths[:-1][strengths[:-1] > 0], strengths[-1])
+            shape = (*space.sizes[parents[child]].tolist(), 2)
+            return parents[child], noisy_or.table(shape).reshape(-1, 2)
+    return chain.parents[child], _plain_table(space, child, chain.parents[child])
 
 
 def noisy_worlds(chain: LatentChain, draws: int) -> tuple[list[World], float]:
@@ -76,24 +99,31 @@ def noisy_worlds(chain: LatentChain, draws: int) -> tuple[list[World], float]:
         levels.append(chain.noise)
     noise = float(np.mean(levels))
     for child in np.flatnonzero(last).tolist():
-        mixture, scans = _mixture(cases, child, completions), _FIRST_SCANS + draws * _SCANS_A_DRAW
-        odds, crowds = _strength_prior(space, child, chain.style)
-        strengths = draw_strengths(mixture, odds, crowds, noise, scans, chain.stream)
-        runs = strengths[_FIRST_SCANS:].reshape(draws, _SCANS_A_DRAW, 2, -1)
+        strengths = _strengths(chain, cases, child, completions, noise, draws * _SCANS_A_DRAW)
+        runs = strengths.reshape(draws, _SCANS_A_DRAW, 2, -1)
         for world, run in zip(worlds, runs, strict=True):
             both = np.array([run[:, 0].mean(axis=0), run[-1, 1]])
             world[child] = Fit(space.possible[child], np.empty((2, 0, 2)), both)
     return worlds, noise
 
 
-def _strength_prior(space: Space, child: int, style: int) -> tuple[Floats, Floats]:
-    """The odds and crowds that ``draw_strengths`` takes."""
+def _strengths(
+    chain: LatentChain,
+    cases: Cases,
+    child: int,
+    completions: list[Completion],
+    noise: float,
+    scans: int,
+) -> Floats:
+    """The scans of ``draw_strengths`` for a variable without effects, after it has burnt in."""
+    space, style, first = chain.space, chain.style, _FIRST_SCANS * _patience(cases)
     tight, leaky = np.flatnonzero(FORMS == NOISY_OR)
     leak = math.log(space.chances[child, style, leaky] / space.chances[child, style, tight])
     crowds = space.crowds[child, :, leaky]
     lacking = space.least[child] - space.required[child].sum() - np.arange(len(crowds))
     odds = np.append(space.odds[child, space.possible[child]], leak)
-    return odds, crowds + BARRED * np.maximum(lacking, 0)
+    mixture, crowds = _mixture(cases, child, completions), crowds + BARRED * lacking.clip(0)
+    return draw_strengths(mixture, odds, crowds, noise, first + scans, chain.stream)[first:]
 
 
 def _mixture(cases: Cases, child: int, completions: list[Completion]) -> Mixture:
