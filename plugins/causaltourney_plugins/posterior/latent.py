@@ -52,10 +52,11 @@ class LatentChain(Chain):
         chain.rows = self.rows._replace(weights=self.rows.weights * ~sinks[:, None])
         return chain
 
-    def start(self, parents: Bools, tables: list[Floats]) -> None:
+    def start(self, parents: Bools, tables: list[Floats], scans: int = 1) -> None:
         """Draw the true values from a first guess at the world."""
         self.parents, self._steps = parents.copy(), 0
-        self._complete(tables)
+        for _ in range(scans):
+            self._complete(tables)
 
     def run(self, steps: int, moves: bool = True) -> World:
         """Take some steps, and return the last world. Without ``moves``, the graph stays."""

@@ -21,8 +21,9 @@ from .space import Space
 _BURN_IN, _PILOT, _THINNING = 12, 4, 3
 _SCANS_A_DRAW, _FIRST_SCANS = 4, 8
 _MANY_CASES, _MOST_PATIENCE = 1500, 8
-_LEAST_EVIDENCE = 0.0
-"""The log Bayes factor from which the records count as noisy."""
+_LEAST_EVIDENCE = -3.0
+"""The log Bayes factor from which the records count as noisy. It is below zero, as a chain that
+has only just burnt in understates it."""
 _FAR_WORSE = 8.0
 """A kind of mechanism whose log marginal likelihood is so far below the best is ruled out."""
 
@@ -37,13 +38,14 @@ def noisy_chain(faithful: LatentChain, ceiling: float) -> LatentChain | None:
     chain.parents, sinks = parents, space.goal & space.sinks
     rest = chain.without(sinks)
     rest.start(rest.parents, [_plain_table(space, *family) for family in enumerate(rest.parents)])
-    world = rest.run(_BURN_IN * _patience(cases))
+    # The more noise, the less the records say of the true values, and the shorter the steps.
+    world = rest.run(_BURN_IN * max(_patience(cases), round(1 / (1 - 2 * rest.noise))))
     chain.completion, chain.noise, chain.style = rest.completion, rest.noise, rest.style
     tables = [one.tables[1] for one in world.values()]
     parents = np.where(sinks[:, None], parents, rest.parents)
     for sink in np.flatnonzero(sinks).tolist():
         parents[sink], tables[sink] = _first_guess(chain, sink)
-    chain.start(parents, tables)
+    chain.start(parents, tables, 2 * _patience(cases))
     chain.run(_PILOT)
     try:
         return chain if log_evidence(chain) - log_evidence(faithful) > _LEAST_EVIDENCE else None
