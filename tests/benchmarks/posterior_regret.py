@@ -87,7 +87,9 @@ def networks(names, targets, folder):
                 play(roster, path, trials, {"samples": rows}, target)
                 for target in random_targets(path)[targets]
             ]
-            own = [(100 * regrets / guess, times) for regrets, times, guess in played if guess > 1e-9]
+            own = [
+                (100 * regrets / guess, times) for regrets, times, guess in played if guess > 1e-9
+            ]
             total.append(np.mean(own, axis=0))
             show(f"{name}, {rows} rows", roster, *total[-1])
     for rows, total in totals.items():

@@ -134,7 +134,9 @@ def test_true_values_are_drawn_from_their_posterior_given_each_record(noise):
     for record, x, y, z in np.ndindex(exact.shape):
         seen, same = shown[:, record] < sizes, shown[:, record] == (x, y, z)
         chance = a[0, x] * (y == 1 if record == 3 else b[x, y]) * c[y, z]
-        exact[record, x, y, z] = chance * np.where(same, 1 - noise, noise / (sizes - 1))[seen].prod()
+        exact[record, x, y, z] = (
+            chance * np.where(same, 1 - noise, noise / (sizes - 1))[seen].prod()
+        )
         errors[record, x, y, z] = (seen & ~same).sum()
     assert drawn == pytest.approx(exact / exact.sum(axis=(1, 2, 3), keepdims=True), abs=0.006)
     assert (wrong, recorded) == (round((drawn * errors).sum() * cases), 7 * cases)
@@ -151,7 +153,9 @@ def test_strengths_are_drawn_from_their_posterior_with_the_true_causes_summed_ou
     weights = prior * ((1 - absent) ** hits * absent**misses).prod(axis=1)
     ways, chances = np.array([[0.0, 1, 0, 1], [1, 1, 1, 1]]), np.array([0.8, 0.2, 0.1, 0.9])
     mixture = Mixture(ways, chances, np.array([0, 2, 4]), hits, misses)
-    means, draws = draw_strengths(mixture, odds, np.zeros(2), noise, 30_000, stream()).swapaxes(0, 1)
+    means, draws = draw_strengths(mixture, odds, np.zeros(2), noise, 30_000, stream()).swapaxes(
+        0, 1
+    )
     worlds = np.column_stack([strength, leak])
     mean = np.average(worlds, axis=0, weights=weights)
     assert draws.mean(axis=0) == pytest.approx(mean, abs=0.01)

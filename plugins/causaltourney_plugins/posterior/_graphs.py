@@ -12,7 +12,7 @@ from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.kernels.random_numbers import bits, draw, pick
 
 from ._families import Rows, fit_family, table_rows
-from ._routines import entry, inner
+from ._routines import entry, inner, routine
 
 BARRED = -1e13
 """The score of a family that breaks a rule. It is finite, so that a chain can start there."""
@@ -117,6 +117,45 @@ def _toggle(prior: GraphPrior, parents: Bools, toggles: Ints, count: int) -> flo
     return change
 
 
+@routine
+def _scores(
+    rows: Rows,
+    prior: GraphPrior,
+    wanted: Bools,
+    cache: Cache,
+    child: int,
+    own: Bools,
+    stream: Seeds,
+) -> Floats:
+    """A family's score under each kind, good until the next call. ``own`` marks its parents."""
+    key, chosen = bits(np.uint64(child), -2), 0
+    for parent in range(len(own)):
+        if own[parent]:
+            key = bits(key, parent)
+            chosen += prior.odds[child, parent] < math.inf
+    place = np.int64(key % np.uint64(len(cache.keys)))
+    if cache.keys[place] != key:
+        no_copies = 0 * child  # A literal would compile a second fit.
+        fit = fit_family(rows, child, own, prior.kinds, wanted, no_copies, stream)
+        cache.keys[place] = key
+        for kind in range(len(wanted)):
+            cache.scores[place, kind] = fit[0][kind] + prior.crowds[child, chosen, kind]
+    scores: Floats = cache.scores[place]
+    return scores
+
+
+@inner
+def _merit(
+    sizes: Ints, prior: GraphPrior, style: int, child: int, own: Bools, scores: Floats
+) -> float:
+    """A family's log marginal likelihood in a style, plus ``BARRED`` for each rule it breaks."""
+    short = prior.least[child]
+    for parent in range(len(own)):
+        short -= own[parent] and prior.least[parent] >= 0
+    broken = max(short, 0) + (prior.tabled and not table_rows(sizes, child, own))
+    return _marginal(scores, prior.chances[child, style]) + BARRED * int(broken)
+
+
 @entry
 def sweep(
     rows: Rows,
@@ -135,51 +174,43 @@ def sweep(
     kinds) count. A ``power`` below 1 flattens the likelihood.
     """
     size, kinds = wanted.shape
-    scores, drafts = np.empty((size, kinds)), np.empty((2, kinds))
     merits, drafted = np.empty(size), np.empty(2)
     toggles, found = np.empty((4, 2), np.int64), np.empty(size + 1, np.int64)
-    marks, no_copies = np.empty(size, np.bool_), 0 * size  # A literal would compile a second fit.
-    # The steps below zero change nothing, and score the present families.
-    for step in range(-size, moves):
-        count, log_ratio, toggles[0, 0] = 0, math.inf, step + size
-        if step >= 0:
-            count, log_ratio = _propose(prior, parents, toggles, stream)
-            if not count:
-                continue
-            log_ratio += _toggle(prior, parents, toggles, count)
+    marks, scores = np.empty(size, np.bool_), np.empty((size, kinds))
+    for child in range(size):
+        own = _scores(rows, prior, wanted[child], cache, child, parents[child], stream)
+        merits[child] = _merit(rows.sizes, prior, style, child, parents[child], own)
+    for _ in range(moves):
+        count, log_ratio = _propose(prior, parents, toggles, stream)
+        if not count:
+            continue
+        log_ratio += _toggle(prior, parents, toggles, count)
         changed = 2 if count > 1 and toggles[0, 0] != toggles[1, 0] else 1
         for at in range(changed):
-            child, short = toggles[at, 0], prior.least[toggles[at, 0]]
-            key, chosen = bits(np.uint64(child), -2), 0
-            for parent in range(size):
-                if parents[child, parent]:
-                    key, short = bits(key, parent), short - (prior.least[parent] >= 0)
-                    chosen += prior.odds[child, parent] < math.inf
-            place = np.int64(key % np.uint64(len(cache.keys)))
-            if cache.keys[place] != key:
-                fit = fit_family(
-                    rows, child, parents[child], prior.kinds, wanted[child], no_copies, stream
-                )
-                cache.keys[place] = key
-                for kind in range(kinds):
-                    cache.scores[place, kind] = fit[0][kind] + prior.crowds[child, chosen, kind]
-            for kind in range(kinds):
-                drafts[at, kind] = cache.scores[place, kind]
-            drafted[at] = _marginal(drafts[at], prior.chances[child, style])
-            drafted[at] += BARRED * max(short, 0)
-            if prior.tabled and not table_rows(rows.sizes, child, parents[child]):
-                drafted[at] += BARRED
-            log_ratio += power * (drafted[at] - merits[child]) if count else 0.0
+            child = toggles[at, 0]
+            own = _scores(rows, prior, wanted[child], cache, child, parents[child], stream)
+            drafted[at] = _merit(rows.sizes, prior, style, child, parents[child], own)
+            log_ratio += power * (drafted[at] - merits[child])
         accepted = log_ratio > math.log(1 - draw(stream))
-        for at in range(changed if count else 0):
-            accepted = accepted and not _on_cycle(parents, toggles[at, 0], found, marks)
-        if not accepted:
-            _toggle(prior, parents, toggles, count)
-            continue
         for at in range(changed):
-            merits[toggles[at, 0]] = drafted[at]
-            for kind in range(kinds):
-                scores[toggles[at, 0], kind] = drafts[at, kind]
+            accepted = accepted and not _on_cycle(parents, toggles[at, 0], found, marks)
+        if accepted:
+            for at in range(changed):
+                merits[toggles[at, 0]] = drafted[at]
+        else:
+            _toggle(prior, parents, toggles, count)
+    for child in range(size):
+        own = _scores(rows, prior, wanted[child], cache, child, parents[child], stream)
+        for kind in range(kinds):
+            scores[child, kind] = own[kind]
+    style, drawn = _draw_kinds(prior, scores, stream)
+    return style, drawn, scores
+
+
+@routine
+def _draw_kinds(prior: GraphPrior, scores: Floats, stream: Seeds) -> tuple[int, Ints]:
+    """The style, and then each variable's kind, given their ``scores`` (variables, kinds)."""
+    size, kinds = scores.shape
     logs = np.empty(len(prior.styles))
     for style in range(len(logs)):
         logs[style] = math.log(prior.styles[style])
@@ -190,7 +221,7 @@ def sweep(
         for kind in range(kinds):
             logs[kind] = scores[child, kind] + math.log(prior.chances[child, style, kind])
         drawn[child] = _choose(logs, stream)
-    return style, drawn, scores
+    return style, drawn
 
 
 @inner

@@ -76,7 +76,9 @@ def fit_noisy_or(
         return -math.inf
     score = 0.0
     for copy in range(max(len(strengths), 1)):
-        for _ in range(1 if copy else min(2 * causes - 1, _SCANS)):
+        # The first copy climbs to the means. Each further one takes one scan of Gibbs sampling.
+        scans = 1 if copy else min(2 * causes - 1, _SCANS)
+        for _ in range(scans):
             moved = density = 0.0
             for cause in range(causes):
                 old = current[cause]

@@ -95,7 +95,8 @@ def draw_strengths(
         new = strengths[cause] = x if draw(stream) < chance else 0.0
         parents += counted and new > 0
         out[scan, 0, cause], out[scan, 1, cause] = chance * a / (a + b), new
-        change = (old - new) / (1 - old)
-        for way in range(ways if change else 0):
-            spared[way] *= 1 + present[cause, way] * change
+        if new != old:
+            change = (old - new) / (1 - old)
+            for way in range(ways):
+                spared[way] *= 1 + present[cause, way] * change
     return out

@@ -93,7 +93,10 @@ class _Reader:
         knowledge = self.knowledge.trial(trials[0])
         first = np.array(self.rows.columns[trials[0]]), np.array(self.rows.weights[trials[0]])
         kept, core = relevant(knowledge, self.wanted, self.sizes, *first, self._useful(knowledge))
-        space, natural = Space.of(self.variables, self.wanted, knowledge, kept, core), self.natural[kept]
+        space, natural = (
+            Space.of(self.variables, self.wanted, knowledge, kept, core),
+            self.natural[kept],
+        )
         batch = [self._cases(trial, space, kept, natural) for trial in trials]
         samples, noise = sample_posterior(batch, effort, noisy[trials])
         targets = self._targets(space, samples, batch[0])
@@ -134,7 +137,8 @@ class _Reader:
         network, actions = sample.network, self.actions
         if targets:
             actions = [
-                targets[a].as_known(cases.space, sample, cases.rng) if a.uncertain else a for a in actions
+                targets[a].as_known(cases.space, sample, cases.rng) if a.uncertain else a
+                for a in actions
             ]
         if absent := [node for node in self.idle if node.name not in network.nodes]:
             network = network.replace(*absent)

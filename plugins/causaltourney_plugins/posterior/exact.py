@@ -70,7 +70,9 @@ class _Choices:
         for at, parents in enumerate(self.sets):
             fits = [fit_family(c.rows, child, parents, KINDS, wanted, 1, c.stream) for c in batch]
             self.scores[:, at] = np.array([scores for scores, _, _ in fits])[:, wanted]
-            means = np.array([tables for _, tables, _ in fits]).reshape(*self.scores[:, 0].shape, -1)
+            means = np.array([tables for _, tables, _ in fits]).reshape(
+                *self.scores[:, 0].shape, -1
+            )
             means[np.isinf(self.scores[:, at])] = 0
             self.means.append(means)
 
@@ -153,7 +155,10 @@ class ExactPosterior:
         picked, styles = np.divmod((bounds < lots[..., :1]).sum(axis=2), len(STYLES))
         samples, numbers = [], np.array([cases.trial for cases in self.batch])
         for order, edges in enumerate(self.allowed):
-            kept, here = trials[self.chances[trials, order].sum(axis=1) > _NEGLIGIBLE], picked == order
+            kept, here = (
+                trials[self.chances[trials, order].sum(axis=1) > _NEGLIGIBLE],
+                picked == order,
+            )
             owners, nodes = trials[here.nonzero()[0]], []
             if not len(kept) + len(owners):
                 continue
