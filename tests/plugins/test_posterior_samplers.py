@@ -28,7 +28,7 @@ def rows_of(states, counts):
 
 def fitted(rows, form, level, draws):
     """The log evidence of the last variable given all others, its mean table and drawn ones."""
-    wanted = (priors.KINDS == (form, level)).all(axis=1)
+    wanted = np.equal(priors.KINDS, (form, level)).all(axis=1)
     child = len(rows.sizes) - 1
     parents = np.arange(child + 1) < child
     scores, tables, _ = fit_family(rows, child, parents, priors.KINDS, wanted, 1 + draws, stream())
@@ -98,9 +98,8 @@ def test_the_chain_visits_each_graph_as_often_as_its_posterior_says():
     acyclic = [g for g in graphs if not np.linalg.matrix_power(g.astype(int), 3).any()]
     logs = np.array([log_posterior(graph) for graph in acyclic])
     flat, sure = np.array([[priors.TABLE, 1.0]]), np.ones((3, 1, 1))
-    prior = _graphs.GraphPrior(
-        odds, np.zeros(3, int), flat, sure, np.zeros((3, 3, 1)), np.ones(1), rates, rates.sum(1), False
-    )  # fmt: skip
+    least, crowds, visited = np.zeros(3, int), np.zeros((3, 3, 1)), rates.sum(axis=1)
+    prior = _graphs.GraphPrior(odds, least, flat, sure, crowds, np.ones(1), rates, visited, False)
     cache = _graphs.Cache(np.zeros(5, np.uint64), np.empty((5, 1)))  # Small, to overwrite entries.
     rows, parents, numbers, visits = rows_of(cells, counts), rates < 0, stream(), Counter()
     for _ in range(10_000):
