@@ -1,0 +1,97 @@
+"""What interventions would have made of the recorded rows, under draws of the equations.
+
+A row keeps its own shocks, and whatever an intervention does not reach. So no shock needs a
+distribution, and no variable that comes before all levers needs an equation.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.model.graphs import reachable
+from causaltourney.model.utility import Utility
+
+from .design import Design
+from .equations import Equation
+
+
+def utility_changes(
+    design: Design,
+    equations: Sequence[Equation],
+    edges: Bools,
+    utility: Utility,
+    doses: Floats,
+    rows: Ints,
+    lots: Floats,
+) -> Floats:
+    """How much each intervention raises the utility of some rows: (draws, interventions, rows).
+
+    ``edges`` has axes (draws, parent, child). ``doses`` (interventions, variables) is NaN where a
+    variable is not set. ``rows`` is (draws, rows), and ``lots`` (variables, draws, rows) uniform.
+    """
+    positions, forced = design.sample.positions, ~np.isnan(doses)
+    paths = reachable(edges)
+    moved, depths = (forced * 1.0 @ paths > 0) | forced, paths.sum(axis=1)
+    before = design.sample.values[:, rows]
+    after = np.where(forced.T[:, None, :, None], doses.T[:, None, :, None], before[:, :, None])
+    # For a term of one discrete variable, chances say more exactly than drawn states what changes.
+    smooth = {
+        positions[term.variables[0]]: term
+        for term in utility.terms
+        if len(term.factors) == 1 and term.factors[0].weights
+    }
+    changes = np.zeros(after.shape[1:])
+    # A variable has more ancestors than any of its parents, so this visits parents first.
+    for depth in np.unique(depths[depths > 0]):
+        for equation in equations:
+            child = equation.child
+            due = (depths[:, child, None] == depth) & moved[:, :, child] & ~forced[:, child]
+            if not due.any():
+                continue
+            draw, act = np.nonzero(due)
+            shift = np.zeros((len(draw), rows.shape[1], equation.intercepts.shape[1]))
+            for parent in np.flatnonzero(edges[draw, :, child].any(axis=0)):
+                at = np.flatnonzero(edges[draw, parent, child] & moved[draw, act, parent])
+                new, old = after[parent, draw[at], act[at]], before[parent, draw[at]]
+                shift[at] += _part(design, equation, parent, draw[at], np.stack([new, old]), True)
+            if not design.states[child]:
+                after[child, draw, act] += shift[..., 0]
+                continue
+            logits = equation.intercepts[:, None] + sum(
+                _part(design, equation, parent, np.arange(len(rows)), before[parent, None], False)
+                for parent in np.flatnonzero(edges[:, :, child].any(axis=0))
+            )
+            old, new = _chances(logits)[draw], _chances(logits[draw] + shift)
+            # The row's own shock is uniform over the values that give its recorded state.
+            below = np.arange(old.shape[2]) - before[child, draw, :, None]
+            shock = (old * ((below < 0) + (below == 0) * lots[child, draw, :, None])).sum(axis=2)
+            states = (new.cumsum(axis=2)[..., :-1] < shock[..., None]).sum(axis=2)
+            after[child, draw, act] = states
+            if term := smooth.get(child):
+                worth = term.weight * term.factors[0].vector(old.shape[2])
+                drawn = worth[states] - worth[before[child, draw].astype(np.int64)]
+                changes[draw, act] += (new - old) @ worth - drawn
+    changes += utility(lambda name: after[positions[name]])
+    return changes - utility(lambda name: before[positions[name]])[:, None]
+
+
+def _part(
+    design: Design, equation: Equation, parent: int, draws: Ints, values: Floats, difference: bool
+) -> Floats:
+    """What a parent adds to the outputs of some draws, at ``values`` (1 or 2, draws, rows)."""
+    terms = design.terms[equation.columns]
+    slopes = equation.coefficients[:, :, terms == parent].sum(axis=2) * design.scale[parent]
+    total = (values - design.mean[parent])[..., None] * slopes[draws, None]
+    if (own := terms == design.size + parent).any():
+        tables = design.tables[parent] @ equation.coefficients[:, :, own].swapaxes(1, 2)
+        total += tables[draws[:, None], design.cells(parent, values)]
+    return np.asarray(total[0] - total[1] if difference else total[0])
+
+
+def _chances(logits: Floats) -> Floats:
+    chances = expit(logits.clip(-30, 30))
+    if logits.shape[-1] == 1:
+        return np.concatenate([1 - chances, chances], axis=-1)
+    return np.asarray(chances / chances.sum(axis=-1, keepdims=True))

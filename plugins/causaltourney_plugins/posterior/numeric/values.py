@@ -1,0 +1,155 @@
+"""The posterior mean and variance of each action's expected utility, by the equations."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from causaltourney import Problem
+from causaltourney.arrays import Bools, Floats
+from causaltourney.learning.linear_model import LinearModel
+from causaltourney.model.actions import Action
+from causaltourney.model.graphs import reachable
+from causaltourney.model.linear import total_effects
+from causaltourney.model.utility import Utility
+from causaltourney.model.variables import Setting
+from causaltourney.problems.moments import Scatter
+
+from .design import Design
+from .equations import Equation, draw_equation
+from .families import weigh_families
+from .graphs import draw_terms
+from .sample import sample_of
+from .simulation import utility_changes
+
+_GRAPHS = 64
+_SIMULATED_ROWS = 2**14
+"""The rows that are simulated for all interventions together, unless that leaves too few."""
+_FEWEST_ROWS = 16
+_CHUNK_VALUES = 2**22
+
+
+class Belief(NamedTuple):
+    """The ``mean`` and ``variance`` of expected utilities before costs: (trials, actions)."""
+
+    mean: Floats
+    variance: Floats
+
+
+def model_values(
+    problem: Problem, effort: float, generators: Sequence[np.random.Generator]
+) -> Belief:
+    """The belief in each trial of a batch. It is NaN where no row shows the goal."""
+    found = np.full((2, problem.trials, len(problem.actions)), np.nan)
+    graphs = max(math.ceil(_GRAPHS * effort), 8)
+    for index, rng in enumerate(generators):
+        trial = problem.trial(index)
+        if sample := sample_of(trial, rng):
+            found[:, index] = _values(trial, Design(sample, trial.actions), graphs, rng)
+    return Belief(*found)
+
+
+def _values(
+    problem: Problem, design: Design, graphs: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    utility, positions = problem.goal.utility, design.sample.positions
+    goal = [positions[name] for name in utility.variables]
+    equations, edges = _draw_models(problem, design, goal, graphs, rng)
+    matters = {name for name, at in positions.items() if at in goal or edges[:, at].any()}
+    interventions, chances = _lotteries(problem.actions, matters)
+    terms = np.unique([term for one in equations for term in design.terms[one.columns]])
+    if (
+        (terms < design.size).all()
+        and not design.states[[*goal, *(one.child for one in equations)]].any()
+        and all(len(term.factors) == 1 for term in utility.terms)
+    ):
+        model = _linear_model(design, equations, len(edges), rng)
+        values = model.values(utility, [Action("", held) for held in interventions]) @ chances
+        return values.mean(axis=0), values.var(axis=0)
+    return _simulated(design, equations, edges, utility, interventions, chances, rng)
+
+
+def _draw_models(
+    problem: Problem, design: Design, goal: list[int], graphs: int, rng: np.random.Generator
+) -> tuple[list[Equation], Bools]:
+    """The equations and the edges (draws, parent, child) that lead to the goal."""
+    families, size = weigh_families(problem, design), design.size
+    drawn, edges = draw_terms(families, size, graphs, rng), np.zeros((graphs, size, size), bool)
+    for family, members in zip(families, drawn, strict=True):
+        found = family.candidates
+        edges[:, :, found.child] = members @ np.eye(size)[found.terms % size]
+    leads = reachable(edges)[:, :, goal].any(axis=2)
+    leads[:, goal] = True
+    edges &= leads[:, None]
+    equations = [
+        draw_equation(design, family.candidates, members & leads[:, child, None], rng)
+        for family, members in zip(families, drawn, strict=True)
+        if edges[:, :, child := family.candidates.child].any()
+    ]
+    return equations, np.tile(edges, (2, 1, 1))
+
+
+def _lotteries(
+    actions: Sequence[Action], matters: set[str]
+) -> tuple[list[tuple[Setting, ...]], Floats]:
+    """The perfect interventions on what matters, and their chances: (interventions, actions)."""
+    chances: dict[tuple[Setting, ...], Floats] = {}
+    for index, action in enumerate(actions):
+        for chance, settings in action.mixture():
+            held = tuple(setting for setting in settings if setting.variable in matters)
+            chances.setdefault(held, np.zeros(len(actions)))[index] += chance
+    return list(chances), np.array(list(chances.values()))
+
+
+def _linear_model(
+    design: Design, equations: Sequence[Equation], draws: int, rng: np.random.Generator
+) -> LinearModel:
+    sample, size = design.sample, design.size
+    weights = np.zeros((draws, size, size))
+    for one in equations:
+        weights[:, one.columns, one.child] = one.coefficients[:, 0] * design.scale[one.columns]
+    usual = Scatter.of(sample.values[None], (sample.weights * sample.usual)[None])
+    covariance = usual.products[0] / usual.rows[0]
+    spreads, axes = np.linalg.eigh(covariance * design.scale * design.scale[:, None])
+    root = (axes * np.sqrt(np.maximum(spreads, 0) / usual.rows[0])).T * design.sd
+    errors = rng.standard_normal((draws // 2, size)) @ root
+    return LinearModel(
+        {name: [at] for name, at in sample.positions.items()},
+        usual.mean + np.vstack([errors, -errors]),
+        total_effects(weights),
+        lambda: np.broadcast_to(covariance, weights.shape),
+    )
+
+
+def _simulated(
+    design: Design,
+    equations: Sequence[Equation],
+    edges: Bools,
+    utility: Utility,
+    interventions: Sequence[tuple[Setting, ...]],
+    chances: Floats,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    """For the mean, the draws share out the rows. For the variance, all get the same ones."""
+    sample, draws = design.sample, len(edges)
+    doses = np.full((len(interventions), design.size), np.nan)
+    for row, settings in zip(doses, interventions, strict=True):
+        row[[sample.positions[one.variable] for one in settings]] = [s.value for s in settings]
+    weights = sample.weights * sample.usual
+    utilities = utility(lambda name: sample.values[sample.positions[name]])
+    count = max(_SIMULATED_ROWS // (2 * _GRAPHS * len(doses)), _FEWEST_ROWS)
+    bounds = weights.cumsum()
+    marks = (rng.permutation(draws * count) + rng.random()) * bounds[-1] / (draws * count)
+    shared_out = np.searchsorted(bounds, marks).reshape(draws, count)
+    rows = np.hstack([shared_out, np.tile(shared_out[0], (draws, 1))])
+    lots = rng.random((design.size, draws, 2 * count))
+    lots[:, :, count:] = lots[:, :1, count:]
+    step, parts = max(_CHUNK_VALUES // lots.size, 1), []
+    for start in range(0, len(doses), step):
+        some = doses[start : start + step]
+        changes = utility_changes(design, equations, edges, utility, some, rows, lots)
+        spread = (changes[..., :count] + utilities[shared_out][:, None]).var(axis=(0, 2))
+        parts.append((changes[..., :count].mean(axis=(0, 2)), changes[..., count:].mean(2), spread))
+    gains, drawn, spread = (np.concatenate(part, axis=-1) @ chances for part in zip(*parts, strict=True))
+    return np.average(utilities, weights=weights) + gains, drawn.var(axis=0) + spread / bounds[-1]
