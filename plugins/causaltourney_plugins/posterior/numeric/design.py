@@ -40,7 +40,7 @@ class Design:
     """The columns of all terms: first a line for each variable, then each variable's table.
 
     Term ``v`` is the line of variable ``v``, and term ``size + v`` its table. ``columns`` lists each
-    term's, and is empty for a term that is not on offer.
+    term's.
     """
 
     def __init__(self, sample: Sample, actions: Sequence[Action]) -> None:
@@ -57,8 +57,14 @@ class Design:
         self.terms = np.repeat(np.arange(2 * self.size), widths)
         """The term of each column."""
         self.columns = [np.arange(*ends) for ends in pairwise(np.cumsum([0, *widths]).tolist())]
-        self.offered = np.concatenate([self.states <= 2, np.array(widths[self.size :]) > 0])
-        self.offered &= np.tile(self.sd > 0, 2)
+        self.members = np.eye(2 * self.size)[self.terms]
+        """1 where a column belongs to a term."""
+        self.owners = np.tile(np.arange(self.size), 2)
+        """The variable of each term."""
+        varies = self.sd[self.owners] > 0
+        self.main = np.concatenate([self.states <= 2, self.states > 2]) & varies
+        """The one term that a variable has in a linear model: its line, or its levels."""
+        self.curves = np.concatenate([np.zeros(self.size, bool), self.states == 0]) & varies
 
     def cells(self, variable: int, values: Floats) -> Ints:
         """The rows of a variable's table for some of its values."""

@@ -8,7 +8,7 @@ from scipy.special import expit
 from causaltourney.arrays import Bools, Floats, Ints
 
 from .design import Design
-from .screening import RIDGE, Candidates
+from .screening import Candidates
 
 _NEWTON_STEPS = 8
 _LOGIT_VARIANCE = 4.0
@@ -39,9 +39,11 @@ def draw_equation(
     columns, terms = np.concatenate(blocks), np.repeat(used, list(map(len, blocks)))
     held, precisions = members[:, terms], 1 / found.variances[terms]
     if not design.states[child]:
+        # However small the shock, a standardised slope may be as large as 1.
+        precisions[columns < design.size] *= found.unexplained
         scatter, products = found.scatter[columns][:, columns], found.scatter[columns, child]
         means, deviations = _normal(scatter + np.diag(precisions), products, held, rng)
-        left = np.maximum(found.scatter[child, child] - means @ products, 0) + RIDGE
+        left = np.maximum(found.scatter[child, child] - means @ products, 0) + found.unexplained
         deviations *= np.sqrt(left / max(found.rows - 1, 1))[:, None]
         draws = design.sd[child] * np.vstack([means + deviations, means - deviations])
         return Equation(child, columns, draws[:, None], np.zeros((len(draws), 1)))
@@ -62,9 +64,9 @@ def _normal(
     precision: Floats, target: Floats, held: Bools, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The mean of the ``held`` coefficients (graphs, columns), and a draw's deviation from it."""
-    distinct: dict[bytes, int] = {}
-    which = np.array([distinct.setdefault(row.tobytes(), len(distinct)) for row in held])
-    sets = held[np.unique(which, return_index=True)[1]]
+    keys = np.ascontiguousarray(held).view(f"V{len(target)}")[:, 0]
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    sets = held[first]
     masked = np.where(sets[:, :, None] & sets[:, None], precision, np.eye(len(target)))
     roots = np.linalg.inv(np.linalg.cholesky(masked)) * sets[:, None]
     means = ((roots @ target)[:, None] @ roots)[which, 0]

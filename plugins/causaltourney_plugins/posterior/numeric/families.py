@@ -14,29 +14,29 @@ from .design import Design
 from .screening import RIDGE, Candidates, screen
 
 _MOST_OPTIONAL = 11
-_FEWEST_OPTIONAL = 7
-_EXPECTED_PARENTS = 2.0
+_FEWEST_OPTIONAL = 8
+_EXPECTED_PARENTS = 4.0
+_EFFECT_OF_GOAL = 1 / 3
+"""Scales the prior odds of an edge out of the goal, which is more often an outcome than a cause."""
 _FREEDOM = 3
 """The degrees of freedom in the prior of a shock's variance, with one more for each line."""
 _CURVED_SHARES = np.array([0.0, 0.1, 0.6])
 _CURVED_PRIOR = np.array([0.5, 0.2, 0.3])
-_CHOICE_OF_AMPLITUDE = 1.0
-"""What the best amplitude's log Bayes factor exceeds that of an average over amplitudes by."""
+_CURVE_ODDS = 0.7
+_STRONG_GAIN = 3.0
 _NEGLIGIBLE_SHARE = 0.02
 _FORBIDDEN = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """Sets of a child's candidate terms: their ``members`` (sets, terms) and log ``scores``."""
+    """Sets of a child's candidate terms: their ``members`` (sets, terms), the ``parents`` (sets,
+    variables) that those read, and their log posterior ``scores``, up to a constant."""
 
     candidates: Candidates
     members: Bools
+    parents: Bools
     scores: Floats
-
-    def parents(self, size: int) -> Bools:
-        """The variables that each set reads, with axes (sets, variables)."""
-        return np.asarray(self.members @ np.eye(size)[self.candidates.terms % size] > 0)
 
 
 def weigh_families(problem: Problem, design: Design) -> list[Family]:
@@ -46,71 +46,70 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
     possible, required = knowledge.possible[among], knowledge.required[among]
     paths, names = reachable(possible), list(sample.positions)
     levers = np.isin(names, [s.variable for action in problem.actions for s in action.settings])
+    goal = np.isin(names, problem.goal.variables)
     if levers.sum() == 1:
         # With one lever, leaving out a weak confounder costs more than keeping an idle one.
         earlier = (paths[:, levers][:, 0] | levers) & ~(paths & paths.T & levers).any(axis=1)
-        required |= possible & np.outer(earlier, np.isin(names, problem.goal.variables))
-    main = np.concatenate([design.states <= 2, design.states > 2]) & design.offered
-    curves = design.offered & ~main
-    screened = {}
+        required |= possible & np.outer(earlier, goal)
+    possible, required, later = (edges[design.owners] for edges in (possible, required, paths.T))
+    required &= design.main[:, None]
+    screened = []
     for child in np.flatnonzero(paths[levers].any(axis=0)).tolist():
-        allowed = np.tile(possible[:, child], 2) & design.offered
-        if design.states[child]:
-            # A curve fits states better than a line does, whichever way the edge points.
-            allowed &= main | ~np.tile(paths[child], 2)
-        screened[child] = screen(design, child, allowed, np.tile(required[:, child], 2) & main)
-    share, families = _curved_share(list(screened.values()), curves), []
-    for child, found in screened.items():
-        axis, fixed = sample.axes[child], np.tile(required[:, child], 2) & main
-        wanted = design.offered if share > _NEGLIGIBLE_SHARE else main
-        found, optional = _shortlist(found, wanted, main, fixed, np.tile(paths[child], 2))
-        family = Family(found, *subset_scores(design, found, optional))
-        parents = family.parents(size).sum(axis=1)
-        rivals = max((knowledge.possible[:, axis] > knowledge.required[:, axis]).sum(), 1)
-        prior = parents * np.log(min(_EXPECTED_PARENTS / rivals, 1))
-        prior -= _FORBIDDEN * np.maximum(knowledge.min_parents[axis] - parents, 0)
-        curved = family.members @ (curves[found.terms] * 1.0)
-        prior += curved * (np.log(max(share, 1e-9) / (1 - share)) - _CHOICE_OF_AMPLITUDE)
-        families.append(replace(family, scores=family.scores + prior))
+        # A curve fits states better than a line does, whichever way the edge points.
+        curves = design.curves & ~later[:, child] if design.states[child] else design.curves
+        allowed = possible[:, child] & (design.main | curves)
+        screened.append(screen(design, child, allowed, required[:, child]))
+    share, families = _curved_share(design, screened), []
+    wanted = design.main | design.curves & (share > _NEGLIGIBLE_SHARE)
+    rivals = (knowledge.possible > knowledge.required).sum(axis=0)
+    for found in screened:
+        child, axis = found.child, sample.axes[found.child]
+        found, optional = _shortlist(design, found, wanted, required[:, child], later[:, child])
+        members, scores = subset_scores(design, found, optional)
+        parents = members @ np.eye(size)[found.terms % size] > 0
+        counts = parents.sum(axis=1)
+        scores += counts * np.log(_EXPECTED_PARENTS / max(rivals[axis], _EXPECTED_PARENTS))
+        scores -= _FORBIDDEN * np.maximum(knowledge.min_parents[axis] - counts, 0)
+        scores += members @ (design.curves[found.terms] * np.log(share * _CURVE_ODDS + 1e-9))
+        scores += (parents @ goal) * np.log(_EFFECT_OF_GOAL)
+        families.append(Family(found, members, parents, scores - scores.max()))
     return families
 
 
-def _curved_share(screened: list[Candidates], curves: Bools) -> float:
+def _curved_share(design: Design, screened: list[Candidates]) -> float:
     """The posterior mean of the share of edges that are curved, which is 0 in a linear world."""
-    size, shares = len(curves) // 2, _CURVED_SHARES[:, None]
-    log_chances = np.log(_CURVED_PRIOR)
-    for found in screened:
-        tables = np.unique(found.terms % size) + size
-        gains = found.gains[tables[curves[tables]]] - _CHOICE_OF_AMPLITUDE
-        factors = np.exp(np.minimum(gains[gains > -np.inf], 100))
-        log_chances += np.log(1 - shares + shares * factors).sum(axis=1)
+    size, shares = design.size, _CURVED_SHARES[:, None]
+    gains = [one.gains[term + size] for one in screened for term in one.terms if term < size]
+    factors = np.exp([min(gain, 100) for gain in gains if gain > -np.inf])
+    log_chances = np.log(_CURVED_PRIOR) + np.log(1 - shares + shares * factors).sum(axis=1)
     chances = np.exp(log_chances - log_chances.max())
     return float(chances @ _CURVED_SHARES / chances.sum())
 
 
 def _shortlist(
-    found: Candidates, wanted: Bools, main: Bools, fixed: Bools, later: Bools
+    design: Design, found: Candidates, wanted: Bools, required: Bools, later: Bools
 ) -> tuple[Candidates, Bools]:
     """Few enough terms to weigh every subset, and which of them are optional.
 
-    Of too many, the first are fixed unless their variable may come ``later`` than the child, and
-    the last are dropped. Too few are joined by the lines that correlate most with the child.
+    The terms found are joined by the lines that came closest, and by those that correlate most
+    with the child. Of too many, the first are fixed unless their variable may come ``later`` than
+    the child, and the last are dropped.
     """
     terms, variances = found.terms[wanted[found.terms]], found.variances[wanted[found.terms]]
-    optional = ~fixed[terms]
-    safe = np.flatnonzero(optional & ~later[terms] & (found.gains[terms] > 3))
+    optional = ~required[terms]
+    safe = np.flatnonzero(optional & ~later[terms] & (found.gains[terms] > _STRONG_GAIN))
     optional[safe[: max(optional.sum() - _MOST_OPTIONAL, 0)]] = False
-    kept = ~optional | (optional.cumsum() <= _MOST_OPTIONAL)
-    spare = (main & (found.gains > -np.inf))[: len(main) // 2]
-    spare[terms[terms < len(spare)]] = False
+    spare = found.gains[: design.size] > -np.inf
+    spare[terms[terms < design.size]] = False
     lines = np.flatnonzero(spare)
-    strengths = np.abs(found.scatter[found.responses][:, lines]).sum(axis=0)
-    lines = lines[np.argsort(-strengths)[: max(_FEWEST_OPTIONAL - optional.sum(), 2)]]
-    return replace(
-        found,
-        terms=np.concatenate([terms[kept], lines]),
-        variances=np.concatenate([variances[kept], np.full(len(lines), 1 / RIDGE)]),
-    ), np.concatenate([optional[kept], np.ones(len(lines), bool)])
+    strengths = np.abs(found.scatter[found.responses[:, None], lines]).sum(axis=0)
+    ranks = np.argsort([-strengths, -found.gains[lines]]).argsort().min(axis=0)
+    lines = lines[ranks.argsort()[: max(_FEWEST_OPTIONAL - optional.sum(), 2)]]
+    optional = np.concatenate([optional, np.ones(len(lines), bool)])
+    kept = ~optional | (optional.cumsum() <= _MOST_OPTIONAL)
+    variances = np.concatenate([variances, np.full(len(lines), 1 / RIDGE)])
+    terms = np.concatenate([terms, lines])
+    return replace(found, terms=terms[kept], variances=variances[kept]), optional[kept]
 
 
 def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[Bools, Floats]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.arrays import Floats, Ints
 from causaltourney.learning.search import best_graphs, contradiction
 from causaltourney.learning.subsets import subset_members
 from causaltourney.model.graphs import reachable
@@ -12,38 +12,41 @@ from .families import Family
 _MOST_EXACT = 13
 _COOLING = np.concatenate([np.geomspace(0.01, 1, 16), np.ones(4)])
 """The power of the posterior in each sweep of the sampler of orders."""
-_IMPOSSIBLE = -1e9
+_IMPOSSIBLE = -1e10
+_NEGLIGIBLE = 12.0
 
 
-def draw_terms(
-    families: list[Family], size: int, count: int, rng: np.random.Generator
-) -> list[Bools]:
-    """For each family, the terms of ``count`` graphs from the posterior: (graphs, terms).
+def draw_sets(families: list[Family], size: int, count: int, rng: np.random.Generator) -> list[Ints]:
+    """For each family, its set in each of ``count`` graphs from the posterior.
 
     Only edges that could close a cycle tie the families together. Where few variables have such
     edges, the draws are exact (Koivisto & Sood 2004).
     """
-    parents, edges = [family.parents(size) for family in families], np.zeros((size, size), bool)
-    for family, sets in zip(families, parents, strict=True):
-        edges[:, family.candidates.child] = sets.any(axis=0)
-    edges &= reachable(edges).T
     children = np.array([family.candidates.child for family in families], np.int64)
-    tied = np.flatnonzero(edges.any(axis=0)[children])
-    rivals = [np.flatnonzero(edges[children[tied], children[at]]) for at in tied]
+    edges = np.zeros((size, size), bool)
+    for family, child in zip(families, children, strict=True):
+        edges[family.candidates.terms % size, child] = True
+    edges = (edges & reachable(edges).T)[np.ix_(children, children)]
+    tied = np.flatnonzero(edges.any(axis=0))
+    rivals = [np.flatnonzero(marks) for marks in edges[tied].T]
     codes, tables = [], []
-    for at, own in zip(tied, rivals, strict=True):
-        codes.append(parents[at][:, children[tied[own]]] @ (1 << np.arange(len(own))))
+    for family, own in zip(families, rivals, strict=True):
+        codes.append(family.parents[:, children[tied[own]]] @ (1 << np.arange(len(own))))
         tables.append(np.full(1 << len(own), _IMPOSSIBLE))
-        np.logaddexp.at(tables[-1], codes[-1], families[at].scores - families[at].scores.max())
-    choose = exact_parents if len(tied) <= _MOST_EXACT else annealed_parents
-    chosen = choose(rivals, tables, count, rng) if len(tied) else []
-    scores = [family.scores[None] for family in families]
-    for at, code, choice in zip(tied, codes, chosen, strict=True):
-        scores[at] = np.where(code == choice[:, None], scores[at], -np.inf)
-    return [
-        family.members[_pick(own, rng.permutation(count) / count + rng.random() / count)]
-        for family, own in zip(families, scores, strict=True)
-    ]
+        np.logaddexp.at(tables[-1], codes[-1], family.scores)
+    chosen = np.zeros((len(families), count), np.int64)
+    if len(tied):
+        choose = exact_parents if len(tied) <= _MOST_EXACT else annealed_parents
+        chosen[tied] = choose([rivals[at] for at in tied], [tables[at] for at in tied], count, rng)
+    drawn = []
+    for family, code, table, choice in zip(families, codes, tables, chosen, strict=True):
+        # In this order, the sets of each choice of tied parents have chances that add up to 1.
+        order = code.argsort(kind="stable")
+        bounds = np.exp(family.scores - table[code])[order].cumsum()
+        first, end = np.searchsorted(code[order], [choice, choice + 1])
+        marks = bounds[end - 1] - (rng.permutation(count) + rng.random()) / count
+        drawn.append(order[np.searchsorted(bounds, marks).clip(first, end - 1)])
+    return drawn
 
 
 def exact_parents(
@@ -97,10 +100,12 @@ def annealed_parents(
         times, slots = times[survivors], slots[survivors]
     if within[slots].min() < _IMPOSSIBLE / 2:
         raise contradiction()
-    return [
-        _pick(np.where(np.arange(len(table)) & ~earlier[:, None], -np.inf, table), rng.random(count))
-        for table, earlier in zip(tables, (slots - starts).T, strict=True)
-    ]
+    chosen = []
+    for table, earlier in zip(tables, (slots - starts).T, strict=True):
+        sets = np.flatnonzero(table > _subset_sums(table) - _NEGLIGIBLE)
+        scores = np.where(sets & ~earlier[:, None], -np.inf, table[sets])
+        chosen.append(sets[_pick(scores, rng.random(count))])
+    return chosen
 
 
 def _subset_sums(table: Floats) -> Floats:

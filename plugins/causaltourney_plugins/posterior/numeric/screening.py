@@ -8,12 +8,14 @@ from causaltourney.arrays import Bools, Floats, Ints
 
 from .design import Design
 
-RIDGE = 0.3
-"""The prior's sum of squares for each standardised variable, as if from a fraction of a row."""
-_AMPLITUDES = 4.0 ** np.arange(-4, 8)
+RIDGE = 1.0
+"""The prior's sum of squares for each standardised variable, as if from one more row."""
+_AMPLITUDES = 4.0 ** np.arange(-4, 8)[:, None]
 """The prior variances that a table may have, as multiples of the variance of the child's shock."""
 _SMALLEST_CURVE = 1.0
-_WORTH_WEIGHING = -1.0
+_CHOICE_OF_AMPLITUDE = 1.0
+"""What a curve's log Bayes factor at its best amplitude exceeds that of their average by."""
+_WORTH_WEIGHING = 0.0
 _MOST_STEPS = 40
 
 
@@ -22,7 +24,8 @@ class Candidates:
     """A child's ``terms``, in the order of their finding, and their coefficients' ``variances``.
 
     ``gains`` holds the log Bayes factor of every term on offer, given those found before it.
-    ``responses`` are the columns that stand for the child in ``scatter``.
+    ``responses`` are the columns that stand for the child in ``scatter``, and ``unexplained`` is
+    the variance that all the terms leave of them.
     """
 
     child: int
@@ -32,6 +35,7 @@ class Candidates:
     terms: Ints
     variances: Floats
     gains: Floats
+    unexplained: float
 
 
 def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candidates:
@@ -44,41 +48,40 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
     if design.states[child] > 2:
         contrasts = design.columns[size + child]
         responses = contrasts[scatter[contrasts, contrasts] > RIDGE]
-    is_table = np.arange(2 * size) >= size
-    curve = is_table & (np.tile(design.states, 2) == 0)
-    variances = np.where(is_table, _AMPLITUDES[:, None], 1 / RIDGE)
-    variances[:, curve] = np.maximum(variances[:, curve], _SMALLEST_CURVE)
-    members, spread = design.terms[:, None] == np.arange(2 * size), variances[:, design.terms]
-    members = members * 1.0
+    variances = np.maximum(_AMPLITUDES, _SMALLEST_CURVE * design.curves)
+    variances[:, :size] = 1 / RIDGE
+    spread = variances[:, design.terms]
     # What the terms so far leave of the sums of squares, and of the products with the child.
     squares, products = scatter.diagonal().copy(), scatter[responses]
-    factor = np.empty((0, len(squares)))
+    factor, gains = np.empty((0, len(squares))), np.full(2 * size, -np.inf)
     waiting, found, scales = allowed.copy(), [], []
-    gains = np.full(2 * size, -np.inf)
     while waiting.any():
-        left = np.maximum(squares[responses], 0)[:, None, None] + RIDGE
-        growth = 1 + spread * np.maximum(squares, 0)
-        explained = (products[:, None] ** 2 * (spread / growth)) @ members / left
-        evidence = -rows / 2 * np.log1p(-np.minimum(explained, 1 - RIDGE / left)).sum(axis=0)
-        evidence -= len(responses) / 2 * np.log(growth) @ members
-        gains[waiting] = evidence.max(axis=0)[waiting]
+        left = squares[responses, None, None] + RIDGE
+        growth = 1 + spread * squares
+        explained = (products[:, None] ** 2 * (spread / growth)) @ design.members
+        evidence = -rows / 2 * np.log(np.maximum(left - explained, RIDGE) / left).sum(axis=0)
+        evidence -= len(responses) / 2 * np.log(growth) @ design.members
+        np.copyto(gains, evidence.max(axis=0) - _CHOICE_OF_AMPLITUDE * design.curves, where=waiting)
         due = waiting & required
-        term = int(np.where(due if due.any() else waiting, gains, -np.inf).argmax())
-        if not due.any() and (gains[term] < _WORTH_WEIGHING or len(found) >= _MOST_STEPS):
+        term = int((due if due.any() else np.where(waiting, gains, -np.inf)).argmax())
+        if not due[term] and (gains[term] < _WORTH_WEIGHING or len(found) >= _MOST_STEPS):
             break
-        if curve[term] and waiting[term - size]:
+        if design.curves[term] and waiting[term - size]:
             term -= size
         variance, own = variances[evidence[:, term].argmax(), term], design.columns[term]
-        shared = scatter[own] - factor[:, own].T @ factor
-        root = np.linalg.cholesky(shared[:, own] + np.eye(len(own)) / variance)
-        step = np.linalg.solve(root, shared)
-        factor = np.vstack([factor, step])
-        squares -= (step**2).sum(axis=0)
+        step = scatter[own] - factor[:, own].T @ factor
+        if len(own) == 1:
+            step /= np.sqrt(squares[own] + 1 / variance)
+        else:
+            root = np.linalg.cholesky(step[:, own] + np.eye(len(own)) / variance)
+            step = np.linalg.solve(root, step)
+        factor = np.concatenate([factor, step])
+        squares = np.maximum(squares - (step**2).sum(axis=0), 0)
         products = products - step[:, responses].T @ step
         waiting[term] = False
         found.append(term)
         scales.append(variance * (squares[responses].sum() + RIDGE))
     # Later terms shrink the shock, which must not shrink the prior of an earlier table.
     terms, final = np.array(found, np.int64), squares[responses].sum() + RIDGE
-    chosen = np.where(is_table[terms], np.array(scales) / final, 1 / RIDGE)
-    return Candidates(child, rows, scatter, responses, terms, chosen, gains)
+    chosen = np.where(terms < size, 1 / RIDGE, np.array(scales) / final)
+    return Candidates(child, rows, scatter, responses, terms, chosen, gains, final / (rows + RIDGE))

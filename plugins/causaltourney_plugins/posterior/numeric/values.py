@@ -19,12 +19,12 @@ from causaltourney.problems.moments import Scatter
 from .design import Design
 from .equations import Equation, draw_equation
 from .families import weigh_families
-from .graphs import draw_terms
+from .graphs import draw_sets
 from .sample import sample_of
 from .simulation import utility_changes
 
-_GRAPHS = 64
-_SIMULATED_ROWS = 2**14
+_GRAPHS = 128
+_SIMULATED_ROWS = 2**15
 """The rows that are simulated for all interventions together, unless that leaves too few."""
 _FEWEST_ROWS = 16
 _CHUNK_VALUES = 2**22
@@ -75,16 +75,15 @@ def _draw_models(
 ) -> tuple[list[Equation], Bools]:
     """The equations and the edges (draws, parent, child) that lead to the goal."""
     families, size = weigh_families(problem, design), design.size
-    drawn, edges = draw_terms(families, size, graphs, rng), np.zeros((graphs, size, size), bool)
-    for family, members in zip(families, drawn, strict=True):
-        found = family.candidates
-        edges[:, :, found.child] = members @ np.eye(size)[found.terms % size]
+    drawn, edges = draw_sets(families, size, graphs, rng), np.zeros((graphs, size, size), bool)
+    for family, sets in zip(families, drawn, strict=True):
+        edges[:, :, family.candidates.child] = family.parents[sets]
     leads = reachable(edges)[:, :, goal].any(axis=2)
     leads[:, goal] = True
     edges &= leads[:, None]
     equations = [
-        draw_equation(design, family.candidates, members & leads[:, child, None], rng)
-        for family, members in zip(families, drawn, strict=True)
+        draw_equation(design, family.candidates, family.members[sets] & leads[:, child, None], rng)
+        for family, sets in zip(families, drawn, strict=True)
         if edges[:, :, child := family.candidates.child].any()
     ]
     return equations, np.tile(edges, (2, 1, 1))
