@@ -37,7 +37,7 @@ def draw_equation(
     used, child = np.flatnonzero(members.any(axis=0)), found.child
     blocks = [design.columns[term] for term in found.terms[used]]
     columns, terms = np.concatenate(blocks), np.repeat(used, list(map(len, blocks)))
-    held, precisions = members[:, terms], 1 / found.variances[terms]
+    held, precisions = members[:, terms], 1 / found.variances[found.terms[terms]]
     if not design.states[child]:
         # However small the shock, a standardised slope may be as large as 1.
         precisions[columns < design.size] *= found.unexplained

@@ -22,8 +22,8 @@ _FREEDOM = 3
 """The degrees of freedom in the prior of a shock's variance, with one more for each line."""
 _CURVED_SHARES = np.array([0.0, 0.1, 0.6])
 _CURVED_PRIOR = np.array([0.5, 0.2, 0.3])
-_CURVE_ODDS = 0.7
 _STRONG_GAIN = 3.0
+_FAINTEST_CURVE = -3.0
 _NEGLIGIBLE_SHARE = 0.02
 _FORBIDDEN = 1e6
 
@@ -70,7 +70,7 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
         counts = parents.sum(axis=1)
         scores += counts * np.log(_EXPECTED_PARENTS / max(rivals[axis], _EXPECTED_PARENTS))
         scores -= _FORBIDDEN * np.maximum(knowledge.min_parents[axis] - counts, 0)
-        scores += members @ (design.curves[found.terms] * np.log(share * _CURVE_ODDS + 1e-9))
+        scores += members @ (design.curves[found.terms] * np.log(share + 1e-9))
         scores += (parents @ goal) * np.log(_EFFECT_OF_GOAL)
         families.append(Family(found, members, parents, scores - scores.max()))
     return families
@@ -91,25 +91,22 @@ def _shortlist(
 ) -> tuple[Candidates, Bools]:
     """Few enough terms to weigh every subset, and which of them are optional.
 
-    The terms found are joined by the lines that came closest, and by those that correlate most
-    with the child. Of too many, the first are fixed unless their variable may come ``later`` than
-    the child, and the last are dropped.
+    The terms found are joined by those that came closest, in the end or at any time. Of too many,
+    the first are fixed unless their variable may come ``later`` than the child, and the last are
+    dropped.
     """
-    terms, variances = found.terms[wanted[found.terms]], found.variances[wanted[found.terms]]
+    terms = found.terms[wanted[found.terms]]
     optional = ~required[terms]
     safe = np.flatnonzero(optional & ~later[terms] & (found.gains[terms] > _STRONG_GAIN))
     optional[safe[: max(optional.sum() - _MOST_OPTIONAL, 0)]] = False
-    spare = found.gains[: design.size] > -np.inf
-    spare[terms[terms < design.size]] = False
-    lines = np.flatnonzero(spare)
-    strengths = np.abs(found.scatter[found.responses[:, None], lines]).sum(axis=0)
-    ranks = np.argsort([-strengths, -found.gains[lines]]).argsort().min(axis=0)
-    lines = lines[ranks.argsort()[: max(_FEWEST_OPTIONAL - optional.sum(), 2)]]
-    optional = np.concatenate([optional, np.ones(len(lines), bool)])
+    spare = wanted & (found.peaks > np.where(design.curves, _FAINTEST_CURVE, -np.inf))
+    spare[terms] = False
+    others = np.flatnonzero(spare)
+    ranks = np.argsort([-found.peaks[others], -found.gains[others]]).argsort().min(axis=0)
+    others = others[ranks.argsort()[: max(_FEWEST_OPTIONAL - optional.sum(), 2)]]
+    optional = np.concatenate([optional, np.ones(len(others), bool)])
     kept = ~optional | (optional.cumsum() <= _MOST_OPTIONAL)
-    variances = np.concatenate([variances, np.full(len(lines), 1 / RIDGE)])
-    terms = np.concatenate([terms, lines])
-    return replace(found, terms=terms[kept], variances=variances[kept]), optional[kept]
+    return replace(found, terms=np.concatenate([terms, others])[kept]), optional[kept]
 
 
 def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[Bools, Floats]:
@@ -123,7 +120,8 @@ def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[B
     columns = np.concatenate([*blocks, found.responses])
     widths, responses = list(map(len, blocks)), len(found.responses)
     # In these units, every coefficient has the prior variance 1.
-    units = np.sqrt(np.repeat([*found.variances[order], 1 / RIDGE], [*widths, responses]))
+    units = np.sqrt(found.variances[design.terms[columns]])
+    units[len(columns) - responses :] = RIDGE**-0.5
     partial = found.scatter[columns][:, columns] * units * units[:, None] + np.eye(len(units))
     partial, volumes = partial[None], np.zeros(1)
     for width, doubles in zip(widths, optional[order], strict=True):

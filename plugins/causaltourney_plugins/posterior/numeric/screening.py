@@ -21,9 +21,10 @@ _MOST_STEPS = 40
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """A child's ``terms``, in the order of their finding, and their coefficients' ``variances``.
+    """A child's ``terms``, in the order of their finding, and what the search saw of all terms.
 
-    ``gains`` holds the log Bayes factor of every term on offer, given those found before it.
+    ``gains`` holds each one's log Bayes factor when it was last looked at, and ``peaks`` its highest
+    ever. ``variances`` is the prior variance of its coefficients, as a multiple of the shock's.
     ``responses`` are the columns that stand for the child in ``scatter``, and ``unexplained`` is
     the variance that all the terms leave of them.
     """
@@ -35,6 +36,7 @@ class Candidates:
     terms: Ints
     variances: Floats
     gains: Floats
+    peaks: Floats
     unexplained: float
 
 
@@ -53,22 +55,27 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
     spread = variances[:, design.terms]
     # What the terms so far leave of the sums of squares, and of the products with the child.
     squares, products = scatter.diagonal().copy(), scatter[responses]
-    factor, gains = np.empty((0, len(squares))), np.full(2 * size, -np.inf)
-    waiting, found, scales = allowed.copy(), [], []
+    factor, (gains, peaks) = np.empty((0, len(squares))), np.full((2, 2 * size), -np.inf)
+    waiting, scales, every = allowed.copy(), np.ones(2 * size), np.arange(2 * size)
+    found: list[int] = []
     while waiting.any():
         left = squares[responses, None, None] + RIDGE
         growth = 1 + spread * squares
         explained = (products[:, None] ** 2 * (spread / growth)) @ design.members
-        evidence = -rows / 2 * np.log(np.maximum(left - explained, RIDGE) / left).sum(axis=0)
+        after = np.maximum(left - explained, RIDGE)
+        evidence = -rows / 2 * np.log(after / left).sum(axis=0)
         evidence -= len(responses) / 2 * np.log(growth) @ design.members
-        np.copyto(gains, evidence.max(axis=0) - _CHOICE_OF_AMPLITUDE * design.curves, where=waiting)
+        best = evidence.argmax(axis=0), every
+        np.copyto(gains, evidence[best] - _CHOICE_OF_AMPLITUDE * design.curves, where=waiting)
+        np.copyto(scales, (variances * after.sum(axis=0))[best], where=gains > peaks)
+        np.maximum(peaks, gains, out=peaks)
         due = waiting & required
         term = int((due if due.any() else np.where(waiting, gains, -np.inf)).argmax())
         if not due[term] and (gains[term] < _WORTH_WEIGHING or len(found) >= _MOST_STEPS):
             break
         if design.curves[term] and waiting[term - size]:
             term -= size
-        variance, own = variances[evidence[:, term].argmax(), term], design.columns[term]
+        variance, own = variances[best][term], design.columns[term]
         step = scatter[own] - factor[:, own].T @ factor
         if len(own) == 1:
             step /= np.sqrt(squares[own] + 1 / variance)
@@ -80,8 +87,7 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
         products = products - step[:, responses].T @ step
         waiting[term] = False
         found.append(term)
-        scales.append(variance * (squares[responses].sum() + RIDGE))
     # Later terms shrink the shock, which must not shrink the prior of an earlier table.
     terms, final = np.array(found, np.int64), squares[responses].sum() + RIDGE
-    chosen = np.where(terms < size, 1 / RIDGE, np.array(scales) / final)
-    return Candidates(child, rows, scatter, responses, terms, chosen, gains, final / (rows + RIDGE))
+    chosen = np.where(every < size, 1 / RIDGE, scales / final)
+    return Candidates(child, rows, scatter, responses, terms, chosen, gains, peaks, final / (rows + RIDGE))
