@@ -1,7 +1,7 @@
 """The terms that a variable can add to an equation, and their sums of products.
 
 A numeric variable offers a line and a curve, one of two states a line, and one of more states a
-level for each. Curves and levels are tables: a row for each cell, and a column for each coefficient.
+level for each. Curves and levels are tables: a row for each cell, a column for each coefficient.
 """
 
 from collections.abc import Sequence
@@ -39,8 +39,8 @@ _CURVE = _waves()
 class Design:
     """The columns of all terms: first a line for each variable, then each variable's table.
 
-    Term ``v`` is the line of variable ``v``, and term ``size + v`` its table. ``columns`` lists each
-    term's.
+    Term ``v`` is the line of variable ``v``, and term ``size + v`` its table. ``columns`` lists
+    the positions of each term's columns.
     """
 
     def __init__(self, sample: Sample, actions: Sequence[Action]) -> None:
@@ -73,18 +73,26 @@ class Design:
         places = (values - self._low[variable]) * self._density[variable]
         return np.asarray(places.clip(0, _CELLS - 1).astype(np.int64))
 
-    def matrix(self, rows: Ints) -> Floats:
-        """All columns in some rows, with axes (rows, columns)."""
-        values = self.sample.values[:, rows]
+    def matrix(self, rows: Ints, child: int | None = None) -> Floats:
+        """All columns in some rows, with axes (rows, columns).
+
+        Values are imputed along lines, so a curve is 0 where its variable or the child is imputed.
+        """
+        values, imputed = self.sample.values[:, rows], self.sample.imputed[:, rows]
         tables = (table[self.cells(at, values[at])] for at, table in enumerate(self.tables))
-        return np.hstack([(values.T - self.mean) * self.scale, *tables])
+        matrix = np.hstack([(values.T - self.mean) * self.scale, *tables])
+        if imputed.any():
+            unknown = imputed if child is None else imputed | imputed[child]
+            matrix *= ~(unknown.T[:, self.owners] & self.curves)[:, self.terms]
+        return matrix
 
     def scatter(self, child: int) -> tuple[float, Floats]:
         """The rows in which a variable kept its mechanism, and their centred sums of products."""
-        forced = ~self.sample.natural[child]
-        if not forced.any():
+        natural, imputed = self.sample.natural[child], self.sample.imputed[child]
+        if natural.all() and not imputed.any():
             return self._whole
-        return _centred(self._all_sums - self._sums(forced))
+        others = self._all_sums - self._sums(~natural | imputed)
+        return _centred(others + self._sums(natural & imputed, child))
 
     @cached_property
     def _all_sums(self) -> Floats:
@@ -94,12 +102,12 @@ class Design:
     def _whole(self) -> tuple[float, Floats]:
         return _centred(self._all_sums)
 
-    def _sums(self, marked: Bools) -> Floats:
+    def _sums(self, marked: Bools, child: int | None = None) -> Floats:
         """Sums of products of a constant and all columns."""
         total, rows = np.zeros((len(self.terms) + 1,) * 2), np.flatnonzero(marked)
         for start in range(0, len(rows), _CHUNK_ROWS):
             some = rows[start : start + _CHUNK_ROWS]
-            columns = np.column_stack([np.ones(len(some)), self.matrix(some)])
+            columns = np.column_stack([np.ones(len(some)), self.matrix(some, child)])
             columns *= np.sqrt(self.sample.weights[some, None])
             total += columns.T @ columns
         return total
@@ -121,7 +129,9 @@ class Design:
         if states in (1, 2):
             return np.empty((states, 0))
         table = np.eye(states) if states else _CURVE
-        shares = np.bincount(self.cells(variable, self.sample.values[variable]), weights, len(table))
+        shares = np.bincount(
+            self.cells(variable, self.sample.values[variable]), weights, len(table)
+        )
         table = table - shares @ table
         if not states:
             line = np.arange(_CELLS) - shares @ np.arange(_CELLS)

@@ -48,7 +48,7 @@ def draw_equation(
         draws = design.sd[child] * np.vstack([means + deviations, means - deviations])
         return Equation(child, columns, draws[:, None], np.zeros((len(draws), 1)))
     rows = np.flatnonzero(design.sample.natural[child])
-    matrix, weights = design.matrix(rows)[:, columns], design.sample.weights[rows]
+    matrix, weights = design.matrix(rows, child)[:, columns], design.sample.weights[rows]
     precisions, outputs, intercepts = precisions / _LOGIT_VARIANCE, [], []
     for state in range(int(design.states[child] == 2), design.states[child]):
         hits = design.sample.values[child, rows] == state

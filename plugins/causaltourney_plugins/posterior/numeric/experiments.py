@@ -13,7 +13,7 @@ from .values import Belief, model_values
 
 _ROUNDS = 8
 _REFITS = (0, 2, 5)
-_INTERIM_EFFORT = 0.4
+_INTERIM_EFFORT = 0.2
 _MISFITS = np.array([0.01, 0.1, 0.3, 1.0, 3.0]) ** 2
 """The variances that the equations' errors may have, as multiples of that of a row's utility."""
 _MISFIT_PRIOR = np.array([0.5, 0.2, 0.15, 0.1, 0.05])
@@ -50,8 +50,8 @@ def with_outcomes(problem: Problem, modelled: Belief) -> Belief:
         return modelled
     utility, found = problem.goal.utility, np.array(modelled)
     rows = problem.data.measurements(*utility.variables)
-    utilities = utility(dict(zip(utility.variables, rows.columns.swapaxes(0, 1), strict=True)).get)
-    for trial, own in enumerate(utilities):
+    columns = dict(zip(utility.variables, rows.columns.swapaxes(0, 1), strict=True))
+    for trial, own in enumerate(utility(columns.__getitem__)):
         if (shown := (rows.weights[trial] > 0) & ~np.isnan(own)).any():
             groups, weights = rows.taken[trial, shown] - OBSERVED, rows.weights[trial, shown]
             counts = np.bincount(groups, weights, len(problem.actions) + 1)
@@ -60,7 +60,8 @@ def with_outcomes(problem: Problem, modelled: Belief) -> Belief:
             freedom = np.maximum(counts - 1, 0)
             pooled = squares.sum() / max(freedom.sum(), 1) or own[shown].var() or 1.0
             noise = (squares + _POOLED_ROWS * pooled) / (freedom + _POOLED_ROWS)
-            found[:, trial] = _updated(*found[:, trial], means[1:], (counts / noise)[1:], pooled)
+            mean, variance = found[:, trial]
+            found[:, trial] = _updated(mean, variance, means[1:], (counts / noise)[1:], pooled)
     return Belief(*found)
 
 

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import gammaln
 
 from causaltourney import Problem
-from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.arrays import Bools, Floats
 from causaltourney.learning.subsets import subset_members
 from causaltourney.model.graphs import reachable
 
 from .design import Design
+from .sample import is_lever
 from .screening import RIDGE, Candidates, screen
 
 _MOST_OPTIONAL = 11
@@ -18,7 +19,7 @@ _FEWEST_OPTIONAL = 8
 _EXPECTED_PARENTS = 4.0
 _EFFECT_OF_GOAL = 1 / 3
 """Scales the prior odds of an edge out of the goal, which is more often an outcome than a cause."""
-_FREEDOM = 3
+_FREEDOM = 4
 """The degrees of freedom in the prior of a shock's variance, with one more for each line."""
 _CURVED_SHARES = np.array([0.0, 0.1, 0.6])
 _CURVED_PRIOR = np.array([0.5, 0.2, 0.3])
@@ -44,9 +45,8 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
     sample, knowledge, size = design.sample, problem.knowledge, design.size
     among = np.ix_(sample.axes, sample.axes)
     possible, required = knowledge.possible[among], knowledge.required[among]
-    paths, names = reachable(possible), list(sample.positions)
-    levers = np.isin(names, [s.variable for action in problem.actions for s in action.settings])
-    goal = np.isin(names, problem.goal.variables)
+    paths, levers = reachable(possible), is_lever(problem)[sample.axes]
+    goal = np.isin(list(sample.positions), problem.goal.variables)
     if levers.sum() == 1:
         # With one lever, leaving out a weak confounder costs more than keeping an idle one.
         earlier = (paths[:, levers][:, 0] | levers) & ~(paths & paths.T & levers).any(axis=1)
@@ -55,10 +55,7 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
     required &= design.main[:, None]
     screened = []
     for child in np.flatnonzero(paths[levers].any(axis=0)).tolist():
-        # A curve fits states better than a line does, whichever way the edge points.
-        curves = design.curves & ~later[:, child] if design.states[child] else design.curves
-        allowed = possible[:, child] & (design.main | curves)
-        screened.append(screen(design, child, allowed, required[:, child]))
+        screened.append(screen(design, child, *(e[:, child] for e in (possible, required, later))))
     share, families = _curved_share(design, screened), []
     wanted = design.main | design.curves & (share > _NEGLIGIBLE_SHARE)
     rivals = (knowledge.possible > knowledge.required).sum(axis=0)
@@ -137,6 +134,6 @@ def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[B
     members = np.ones((len(volumes), len(order)), bool)
     members[:, order[optional[order]]] = subset_members(int(optional.sum()))
     freedom = _FREEDOM + members @ ((found.terms < design.size) * 1.0)
-    constant = gammaln((found.rows + freedom) / 2) - gammaln(freedom / 2)
+    constant = gammaln((found.rows - 1 + freedom) / 2) - gammaln(freedom / 2)
     left = np.log(np.maximum(partial.diagonal(axis1=1, axis2=2), 1)).sum(axis=1)
-    return members, responses * (constant - volumes / 2) - (found.rows + freedom) / 2 * left
+    return members, responses * (constant - volumes / 2) - (found.rows - 1 + freedom) / 2 * left

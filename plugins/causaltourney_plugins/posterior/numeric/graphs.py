@@ -16,7 +16,9 @@ _IMPOSSIBLE = -1e10
 _NEGLIGIBLE = 12.0
 
 
-def draw_sets(families: list[Family], size: int, count: int, rng: np.random.Generator) -> list[Ints]:
+def draw_sets(
+    families: list[Family], size: int, count: int, rng: np.random.Generator
+) -> list[Ints]:
     """For each family, its set in each of ``count`` graphs from the posterior.
 
     Only edges that could close a cycle tie the families together. Where few variables have such
@@ -77,7 +79,10 @@ def annealed_parents(
     within = np.concatenate([_subset_sums(table) for table in tables])
     starts = np.cumsum([0, *map(len, tables)])[:-1]
     neighbours = [np.flatnonzero(marks) for marks in bits + bits.T]
-    times = rng.random((count, size))
+    # The chains start in orders that have every required parent before its child.
+    required = within[starts + bits.sum(axis=0) - bits] < _IMPOSSIBLE / 2
+    depths = reachable(required).sum(axis=0)
+    times = (depths + rng.random((count, size))) / (depths.max() + 1)
     # Where in `within` each variable's score is, given the rivals that come before it.
     slots = starts + ((times[:, :, None] < times[:, None]) * bits).sum(axis=1)
     for power, rise in zip(_COOLING, np.diff(_COOLING, append=1), strict=True):
@@ -87,7 +92,7 @@ def annealed_parents(
             without = slots[at] - ((slots[at] - starts[near]) & bit)
             # In gap g, the variable follows the first g of its neighbours.
             own, lost = np.zeros((count, near.shape[1] + 1), np.int64), np.zeros((count, 1))
-            own[:, 1:] = bits[near, moved].cumsum(axis=1) 
+            own[:, 1:] = bits[near, moved].cumsum(axis=1)
             lost = np.hstack([lost, (within[without + bit] - within[without]).cumsum(axis=1)])
             ends = np.hstack([np.zeros((count, 1)), times[at], np.ones((count, 1))])
             lengths = ends[:, 1:] - ends[:, :-1]

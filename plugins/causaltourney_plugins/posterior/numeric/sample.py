@@ -12,7 +12,9 @@ from causaltourney.model.variables import Variable
 from causaltourney.problems.moments import Scatter
 from causaltourney.problems.records import OBSERVED
 
-_MOST_VARIABLES = 30
+_MOST_MOVABLE = 30
+_MOST_UNMOVED = 70
+_FEW_LEVERS = 10
 _FEWEST_OBSERVED = 5
 _WARM_UP = 6
 _IMPUTATIONS = 10
@@ -20,15 +22,17 @@ _IMPUTATIONS = 10
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """``values`` and ``natural``, where a variable kept its mechanism, are (variables, rows).
+    """``values``, with axes (variables, rows), and which of them are ``imputed`` and ``natural``.
 
-    The ``usual`` rows show the world left alone: the observed ones, unless those are very few.
-    ``axes`` are the variables' positions in the problem.
+    A natural value came from the variable's own mechanism. The ``usual`` rows show the world left
+    alone: the observed ones, unless those are very few. ``axes`` are the variables' positions
+    in the problem.
     """
 
     variables: tuple[Variable, ...]
     axes: Ints
     values: Floats
+    imputed: Bools
     natural: Bools
     weights: Floats
     usual: Bools
@@ -50,32 +54,42 @@ def sample_of(problem: Problem, rng: np.random.Generator) -> Sample | None:
     kept = ~np.isnan(values).all(axis=1)
     if not kept[goal[axes]].all():
         return None
-    if kept.sum() > _MOST_VARIABLES:
-        kept &= _nearest(values, goal[axes], knowledge.required[np.ix_(axes, axes)])
+    if len(axes) > _MOST_MOVABLE:
+        among, levers = np.ix_(axes, axes), is_lever(problem)[axes]
+        unmoved = ~(levers | reachable(knowledge.possible[among])[levers].any(axis=0))
+        anchors = goal[axes] | levers & (levers.sum() <= _FEW_LEVERS)
+        near = _nearest(values, anchors, _MOST_MOVABLE + min(int(unmoved.sum()), _MOST_UNMOVED))
+        kept &= near | reachable(knowledge.required[among])[:, near].any(axis=1)
     axes, observed = axes[kept], taken == OBSERVED
     sample = Sample(
         tuple(data.variables[axis] for axis in axes),
         axes,
         values[kept],
+        np.isnan(values[kept]),
         data.natural().T[axes][:, taken],
         rows.weights[0, recorded].astype(float),
         observed | (rows.weights[0, recorded] @ observed < _FEWEST_OBSERVED),
     )
-    return _imputed(sample, rng) if np.isnan(sample.values).any() else sample
+    return _imputed(sample, rng) if sample.imputed.any() else sample
 
 
-def _nearest(values: Floats, goal: Bools, required: Bools) -> Bools:
-    """The variables with the strongest chains of correlations to the goal, and known ancestors."""
+def is_lever(problem: Problem) -> Bools:
+    """Whether an action sets each variable."""
+    return np.isin(problem.data.names, [s.variable for a in problem.actions for s in a.settings])
+
+
+def _nearest(values: Floats, anchors: Bools, count: int) -> Bools:
+    """The anchors, and the variables with the strongest chains of correlations to them."""
     known = ~np.isnan(values)
     means = ratio(np.nansum(values, axis=1), known.sum(axis=1), 0)
     deviations = np.where(known, values - means[:, None], 0)
     units = ratio(deviations, np.linalg.norm(deviations, axis=1, keepdims=True), 0)
-    links, strength, chosen = np.abs(units @ units.T), goal * 1.0, np.zeros_like(goal)
-    for _ in range(max(_MOST_VARIABLES, goal.sum())):
-        nearest = np.where(chosen, -1, strength + goal).argmax()
+    links, strength, chosen = np.abs(units @ units.T), anchors * 1.0, np.zeros_like(anchors)
+    for _ in range(max(count, int(anchors.sum()))):
+        nearest = np.where(chosen, -1, strength + anchors).argmax()
         chosen[nearest] = True
         strength = np.maximum(strength, strength[nearest] * links[nearest])
-    return np.asarray(chosen | reachable(required)[:, chosen].any(axis=1))
+    return chosen
 
 
 def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
@@ -83,7 +97,7 @@ def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
 
     Drawn values are no evidence, so all rows weigh as much less as pairs of values are missing.
     """
-    missing, values = np.isnan(sample.values), sample.values.copy()
+    missing, values = sample.imputed, sample.values.copy()
     for column, gaps in zip(values, missing, strict=True):
         column[gaps] = rng.choice(column[~gaps], gaps.sum())
     incomplete, copies = missing.any(axis=0), []
@@ -96,6 +110,7 @@ def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
     return replace(
         sample,
         values=np.hstack([values[:, whole], *copies[_WARM_UP:]]),
+        imputed=missing[:, rows],
         natural=sample.natural[:, rows],
         weights=weights[rows],
         usual=sample.usual[rows],
@@ -116,7 +131,7 @@ def _redraw(sample: Sample, values: Floats, missing: Bools, rng: np.random.Gener
     units[units == 0] = 1
     precision = np.linalg.inv(products / units / units.T + np.eye(len(units))) * rows
     columns = (columns - mean[:, None]) / units
-    for at in np.flatnonzero(missing.any(axis=1)):
+    for at in np.flatnonzero(missing.any(axis=1)).tolist():
         own, gaps = owners == at, missing[at]
         spread = np.linalg.inv(precision[own][:, own])
         expected = -spread @ precision[own][:, ~own] @ columns[:, gaps][~own]

@@ -23,7 +23,7 @@ _MOST_STEPS = 40
 class Candidates:
     """A child's ``terms``, in the order of their finding, and what the search saw of all terms.
 
-    ``gains`` holds each one's log Bayes factor when it was last looked at, and ``peaks`` its highest
+    ``gains`` holds each one's log Bayes factor when it was last seen, and ``peaks`` its highest
     ever. ``variances`` is the prior variance of its coefficients, as a multiple of the shock's.
     ``responses`` are the columns that stand for the child in ``scatter``, and ``unexplained`` is
     the variance that all the terms leave of them.
@@ -40,10 +40,13 @@ class Candidates:
     unexplained: float
 
 
-def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candidates:
-    """Add the ``required`` terms, and then the best of the ``allowed`` ones while any has support.
+def screen(
+    design: Design, child: int, possible: Bools, required: Bools, later: Bools
+) -> Candidates:
+    """Add the ``required`` terms, and then the best of the ``possible`` ones while any has support.
 
-    A table's prior variance is the one that makes the data likeliest.
+    A table's prior variance is the one that makes the data likeliest. ``later`` marks the terms
+    whose variable may also be an effect of the child.
     """
     rows, scatter = design.scatter(child)
     size, responses = design.size, np.array([child])
@@ -56,7 +59,12 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
     # What the terms so far leave of the sums of squares, and of the products with the child.
     squares, products = scatter.diagonal().copy(), scatter[responses]
     factor, (gains, peaks) = np.empty((0, len(squares))), np.full((2, 2 * size), -np.inf)
-    waiting, scales, every = allowed.copy(), np.ones(2 * size), np.arange(2 * size)
+    waiting, scales = possible & (design.main | design.curves), np.ones(2 * size)
+    if design.states[child]:
+        # An S-shaped curve fits states better than a line does, whichever way the edge points.
+        fits = (products**2 / (squares + RIDGE)).sum(axis=0) @ design.members
+        waiting &= ~(design.curves & later & (fits <= fits[design.owners]))
+    every = np.arange(2 * size)
     found: list[int] = []
     while waiting.any():
         left = squares[responses, None, None] + RIDGE
@@ -81,7 +89,7 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
             step /= np.sqrt(squares[own] + 1 / variance)
         else:
             root = np.linalg.cholesky(step[:, own] + np.eye(len(own)) / variance)
-            step = np.linalg.solve(root, step)
+            step = np.asarray(np.linalg.solve(root, step))
         factor = np.concatenate([factor, step])
         squares = np.maximum(squares - (step**2).sum(axis=0), 0)
         products = products - step[:, responses].T @ step
@@ -90,4 +98,6 @@ def screen(design: Design, child: int, allowed: Bools, required: Bools) -> Candi
     # Later terms shrink the shock, which must not shrink the prior of an earlier table.
     terms, final = np.array(found, np.int64), squares[responses].sum() + RIDGE
     chosen = np.where(every < size, 1 / RIDGE, scales / final)
-    return Candidates(child, rows, scatter, responses, terms, chosen, gains, peaks, final / (rows + RIDGE))
+    return Candidates(
+        child, rows, scatter, responses, terms, chosen, gains, peaks, final / (rows + RIDGE)
+    )

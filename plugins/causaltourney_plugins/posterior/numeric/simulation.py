@@ -33,7 +33,7 @@ def utility_changes(
     """
     positions, forced = design.sample.positions, ~np.isnan(doses)
     paths = reachable(edges)
-    moved, depths = (forced * 1.0 @ paths > 0) | forced, paths.sum(axis=1)
+    moved, depths = ((forced * 1.0) @ paths > 0) | forced, paths.sum(axis=1)
     before = design.sample.values[:, rows]
     after = np.where(forced.T[:, None, :, None], doses.T[:, None, :, None], before[:, :, None])
     # For a term of one discrete variable, chances say more exactly than drawn states what changes.
@@ -52,22 +52,20 @@ def utility_changes(
                 continue
             draw, act = np.nonzero(due)
             shift = np.zeros((len(draw), rows.shape[1], equation.intercepts.shape[1]))
-            for parent in np.flatnonzero(edges[draw, :, child].any(axis=0)):
+            for parent in np.flatnonzero(edges[draw, :, child].any(axis=0)).tolist():
                 at = np.flatnonzero(edges[draw, parent, child] & moved[draw, act, parent])
-                new, old = after[parent, draw[at], act[at]], before[parent, draw[at]]
-                shift[at] += _part(design, equation, parent, draw[at], np.stack([new, old]), True)
+                both = np.stack([after[parent, draw[at], act[at]], before[parent, draw[at]]])
+                new, old = _part(design, equation, parent, draw[at], both)
+                shift[at] += new - old
             if not design.states[child]:
                 after[child, draw, act] += shift[..., 0]
                 continue
             logits = equation.intercepts[:, None] + sum(
-                _part(design, equation, parent, np.arange(len(rows)), before[parent, None], False)
-                for parent in np.flatnonzero(edges[:, :, child].any(axis=0))
+                _part(design, equation, parent, np.arange(len(rows)), before[parent])
+                for parent in np.flatnonzero(edges[:, :, child].any(axis=0)).tolist()
             )
             old, new = _chances(logits)[draw], _chances(logits[draw] + shift)
-            # The row's own shock is uniform over the values that give its recorded state.
-            below = np.arange(old.shape[2]) - before[child, draw, :, None]
-            shock = (old * ((below < 0) + (below == 0) * lots[child, draw, :, None])).sum(axis=2)
-            states = (new.cumsum(axis=2)[..., :-1] < shock[..., None]).sum(axis=2)
+            states = _new_states(before[child, draw], old, new, lots[child, draw])
             after[child, draw, act] = states
             if term := smooth.get(child):
                 worth = term.weight * term.factors[0].vector(old.shape[2])
@@ -77,17 +75,22 @@ def utility_changes(
     return changes - utility(lambda name: before[positions[name]])[:, None]
 
 
-def _part(
-    design: Design, equation: Equation, parent: int, draws: Ints, values: Floats, difference: bool
-) -> Floats:
-    """What a parent adds to the outputs of some draws, at ``values`` (1 or 2, draws, rows)."""
+def _part(design: Design, equation: Equation, parent: int, draws: Ints, values: Floats) -> Floats:
+    """What a parent adds to the outputs of some draws, at ``values`` (..., draws, rows)."""
     terms = design.terms[equation.columns]
     slopes = equation.coefficients[:, :, terms == parent].sum(axis=2) * design.scale[parent]
     total = (values - design.mean[parent])[..., None] * slopes[draws, None]
     if (own := terms == design.size + parent).any():
         tables = design.tables[parent] @ equation.coefficients[:, :, own].swapaxes(1, 2)
         total += tables[draws[:, None], design.cells(parent, values)]
-    return np.asarray(total[0] - total[1] if difference else total[0])
+    return np.asarray(total)
+
+
+def _new_states(states: Floats, old: Floats, new: Floats, lots: Floats) -> Ints:
+    """The states under ``new`` chances, of shocks that gave ``states`` under the ``old`` ones."""
+    steps = np.arange(old.shape[-1]) - states[..., None]
+    shocks = (old * ((steps < 0) + (steps == 0) * lots[..., None])).sum(axis=-1, keepdims=True)
+    return np.asarray((new.cumsum(axis=-1)[..., :-1] < shocks).sum(axis=-1))
 
 
 def _chances(logits: Floats) -> Floats:

@@ -25,8 +25,9 @@ from .simulation import utility_changes
 
 _GRAPHS = 128
 _SIMULATED_ROWS = 2**15
-"""The rows that are simulated for all interventions together, unless that leaves too few."""
-_FEWEST_ROWS = 16
+"""The rows that are simulated for all interventions together, unless the data have more."""
+_FEWEST_ROWS, _MOST_ROWS = 16, 256
+"""The bounds on the rows for each draw and intervention."""
 _CHUNK_VALUES = 2**22
 
 
@@ -78,8 +79,7 @@ def _draw_models(
     drawn, edges = draw_sets(families, size, graphs, rng), np.zeros((graphs, size, size), bool)
     for family, sets in zip(families, drawn, strict=True):
         edges[:, :, family.candidates.child] = family.parents[sets]
-    leads = reachable(edges)[:, :, goal].any(axis=2)
-    leads[:, goal] = True
+    leads = np.asarray((reachable(edges) | np.eye(size, dtype=bool))[:, :, goal].any(axis=2))
     edges &= leads[:, None]
     equations = [
         draw_equation(design, family.candidates, family.members[sets] & leads[:, child, None], rng)
@@ -137,7 +137,8 @@ def _simulated(
         row[[sample.positions[one.variable] for one in settings]] = [s.value for s in settings]
     weights = sample.weights * sample.usual
     utilities = utility(lambda name: sample.values[sample.positions[name]])
-    count = max(_SIMULATED_ROWS // (2 * _GRAPHS * len(doses)), _FEWEST_ROWS)
+    count = max(_SIMULATED_ROWS // len(doses), 3 * int(sample.usual.sum())) // (2 * _GRAPHS)
+    count = min(max(count, _FEWEST_ROWS), _MOST_ROWS)
     bounds = weights.cumsum()
     marks = (rng.permutation(draws * count) + rng.random()) * bounds[-1] / (draws * count)
     shared_out = np.searchsorted(bounds, marks).reshape(draws, count)
@@ -150,5 +151,5 @@ def _simulated(
         changes = utility_changes(design, equations, edges, utility, some, rows, lots)
         spread = (changes[..., :count] + utilities[shared_out][:, None]).var(axis=(0, 2))
         parts.append((changes[..., :count].mean(axis=(0, 2)), changes[..., count:].mean(2), spread))
-    gains, drawn, spread = (np.concatenate(part, axis=-1) @ chances for part in zip(*parts, strict=True))
+    gains, drawn, spread = (np.hstack(part) @ chances for part in zip(*parts, strict=True))
     return np.average(utilities, weights=weights) + gains, drawn.var(axis=0) + spread / bounds[-1]

@@ -1,0 +1,199 @@
+"""The numeric posterior on whole problems, against the worlds' own truth."""
+
+import numpy as np
+import pytest
+
+from causaltourney import (
+    Action,
+    Data,
+    Equation,
+    EquationWorld,
+    Goal,
+    Knowledge,
+    Problem,
+    Setting,
+    Variable,
+    Worlds,
+    run,
+    scenario,
+    strategy,
+)
+from causaltourney.tournament.blocks import Batch, Block
+from causaltourney.tournament.cells import one_cell
+from causaltourney_plugins.posterior.numeric import numeric_decision
+from causaltourney_scenarios.additive_noise import additive_noise
+from causaltourney_scenarios.linear_gaussian import linear_gaussian
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+@strategy(batched=True)
+def numeric(problem):
+    return numeric_decision(problem, 1.0)
+
+
+def logistic(x):
+    return 1 / (1 + np.exp(-x))
+
+
+def clinic(goal):
+    """Numbers and states, before and after a dose whose effect is curved."""
+
+    def diet(age):
+        return [logistic(age) / 2, 0.25, 0.75 - logistic(age) / 2]
+
+    world = EquationWorld(
+        [
+            Equation("Age"),
+            Equation("Diet", diet, ["Age"], states=("a", "b", "c")),
+            Equation("Dose", lambda age: age / 2, ["Age"], sd=1.3),
+            Equation("Rash", lambda dose: logistic(dose - 1), ["Dose"], states=("no", "yes")),
+            Equation(
+                "Relief",
+                lambda age, diet, dose, rash: np.cos(dose) + (diet == 1) - rash - age,
+                ["Age", "Diet", "Dose", "Rash"],
+                sd=0.5,
+                shock="uniform",
+            ),
+        ]
+    )
+    actions = [
+        *(Action.dose("Dose", dose) for dose in (-2, 0, 2)),
+        Action("diet", (Setting("Diet", 1),)),
+        Action("both", (Setting("Diet", 1), Setting("Dose", 0, 0.0)), strength=0.7),
+        Action("no rash", (Setting("Rash", 0),), reliability=0.5),
+        Action("nothing"),
+    ]
+    return scenario(name="clinic")(lambda draw: Worlds(world, goal, actions, "order"))
+
+
+def batch_of(source, trials, **settings):
+    cell = one_cell(source, settings, 0)
+    return Batch(cell, Block(cell, 0, trials), slice(0, trials))
+
+
+def scores_of(source, rival, trials, **settings):
+    board = run(source, [numeric, rival], settings=settings, trials=trials, jobs=0).leaderboard
+    return board["numeric"].score.value, board[rival].score.value
+
+
+@pytest.mark.parametrize(
+    ("goal", "largest"),
+    [
+        (Goal(maximize="Relief"), 0.08),
+        (Goal(minimize="Relief", costs={"Dose": 0.5}), 0.08),
+        (Goal("Relief>1"), 0.04),
+        (Goal("Rash=no"), 0.04),
+        (Goal(["Relief>0", "Rash=no"]), 0.04),
+        (Goal(utility={"Relief>1": 2, "Rash=yes": -1, "Diet=b": 0.5}), 0.08),
+    ],
+    ids=repr,
+)
+def test_every_goal_is_estimated_within_its_uncertainty(goal, largest):
+    batch = batch_of(clinic(goal), 3, samples=3000)
+    decision = numeric.decide(batch.problem("numeric"))
+    errors = np.abs(decision.estimates - batch.block.truth)
+    assert (errors <= 4 * decision.uncertainty + 0.003).all()
+    assert decision.uncertainty.max() < largest
+    assert decision.diagnostics["noise"].shape == (3,)
+
+
+def test_missing_values_leave_a_curve_its_shape():
+    batch = batch_of(clinic(Goal(maximize="Relief")), 3, samples=3000, missing=0.2)
+    errors = numeric(batch.problem("numeric")) - batch.block.truth
+    assert np.abs(errors.mean(axis=0)).max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("source", "rival", "least", "settings"),
+    [
+        (additive_noise, "association", 90, {"samples": 300}),
+        ("dose-response", "model-averaging", 95, {"samples": 1000}),
+        ("aglietti-toy", "even-split", 88, {}),
+        (linear_gaussian, "bayesian", 90, {"samples": 200, "size": 40}),
+    ],
+)
+def test_it_beats_a_rival(source, rival, least, settings):
+    ours, theirs = scores_of(source, rival, 12, **settings)
+    assert ours > max(theirs, least)
+
+
+def test_experiments_overrule_a_hidden_cause():
+    world = EquationWorld(
+        [
+            Equation("U", hidden=True),
+            Equation("A", lambda u: u, ["U"], sd=0.3),
+            Equation("Y", lambda u, a: 3 * u - a, ["U", "A"]),
+        ]
+    )
+    worlds = Worlds(world, Goal(maximize="Y"), [Action.dose("A", dose) for dose in (-1, 1)])
+    source = scenario(name="hidden")(lambda draw: worlds)
+    problem = batch_of(source, 5, samples=2000, budget=300).problem("numeric")
+    assert (numeric(problem).argmax(axis=1) == 0).all()
+    assert (problem.spent.sum(axis=1) == 300).all()
+
+
+@pytest.mark.parametrize("settings", [{}, {"missing": 0.2}, {"budget": 21}, {"size": 16}], ids=str)
+def test_a_trial_does_not_depend_on_its_batch(settings):
+    batch = batch_of(linear_gaussian, 3, samples=60, **settings)
+    alone = [numeric(batch.problem("numeric", at, at + 1))[0] for at in range(3)]
+    np.testing.assert_array_equal(numeric(batch.problem("numeric")), alone)
+
+
+@pytest.mark.parametrize("source", [linear_gaussian, additive_noise])
+def test_the_seed_matters_much_less_than_the_uncertainty(source):
+    batch = batch_of(source, 2, samples=200)
+    decisions = [numeric.decide(batch.problem(f"seed {seed}")) for seed in range(6)]
+    spread = np.std([decision.estimates for decision in decisions], axis=0)
+    assert (spread < 0.25 * decisions[0].uncertainty).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_units_do_not_matter(seed):
+    rng = np.random.default_rng(seed)
+    z, a, y = rng.normal(size=(3, 200))
+    rows, variables = np.column_stack([z, z + a, np.sin(z + a) + z + y / 2]), "ZAY"
+
+    def estimates(unit, origin):
+        data = Data.from_rows([Variable(name, ()) for name in variables], rows * unit + origin)
+        actions = [Action.dose("A", dose * unit[1] + origin[1]) for dose in (-1, 0.3, 2)]
+        told = Knowledge.from_ranks(variables, "Y", np.arange(3))
+        return (numeric(Problem(data, Goal(maximize="Y"), actions, told)) - origin[2]) / unit[2]
+
+    unit = 10 ** rng.uniform(-8, 8, 3)
+    moved = estimates(unit, unit * rng.normal(0, 100, 3))
+    np.testing.assert_allclose(moved, estimates(np.ones(3), np.zeros(3)), atol=0.01)
+
+
+def test_a_weak_lever_is_adjusted_for_many_weak_confounders():
+    rng = np.random.default_rng(0)
+    baseline = rng.normal(size=(1500, 45))
+    prospects = baseline.sum(axis=1) / np.sqrt(45)
+    treated = prospects + rng.normal(size=1500) > 0
+    rows = np.column_stack([baseline, treated, prospects - 0.3 * treated + rng.normal(size=1500)])
+    variables = [*(Variable(f"C{at}", ()) for at in range(45)), Variable("T"), Variable("Y", ())]
+    data = Data.from_rows(variables, rows)
+    told = Knowledge.from_ranks(data.names, "Y", np.array([0] * 45 + [1, 2]))
+    without, given = numeric(
+        Problem(data, Goal(maximize="Y"), [Action.do("T", 0), Action.do("T", 1)], told)
+    )
+    assert given - without == pytest.approx(-0.3, abs=0.15)
+
+
+@pytest.mark.parametrize("samples", [0, 1, 2, 8])
+@pytest.mark.parametrize("settings", [{}, {"missing": 0.6}, {"budget": 5}], ids=str)
+def test_it_plays_with_hardly_any_rows(samples, settings):
+    batch = batch_of(clinic(Goal(maximize="Relief")), 3, samples=samples, **settings)
+    scores = numeric(batch.problem("numeric", 0, 3))
+    assert (np.isfinite(scores).all(axis=1) | np.isnan(scores).all(axis=1)).all()
+    if samples and not settings:
+        assert np.isfinite(scores).all()
+
+
+def test_constant_copied_and_empty_columns_do_no_harm():
+    a, b = np.random.default_rng(0).normal(size=(2, 50))
+    columns = {"A": a, "B": b, "C": b, "D": 0 * a + 0.1, "E": a * np.nan, "Y": 2 * a}
+    data = Data.from_rows([Variable(x, ()) for x in columns], np.column_stack([*columns.values()]))
+    told = Knowledge.from_ranks(data.names, "Y", np.array([0, 0, 0, 0, 0, 1]))
+    scores = numeric(Problem(data, Goal(maximize="Y"), [Action.dose(x, 1) for x in "ABDE"], told))
+    np.testing.assert_allclose(scores, [2, *[2 * a.mean()] * 3], atol=0.05)
