@@ -118,6 +118,15 @@ def test_it_beats_a_rival(source, rival, least, settings):
     assert ours > max(theirs, least)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shocks_that_are_not_normal_do_not_turn_a_straight_edge_round(seed):
+    cause, shock = np.random.default_rng(seed).uniform(-1, 1, (2, 3000))
+    variables = [Variable("A", ()), Variable("Y", ())]
+    data = Data.from_rows(variables, np.column_stack([cause, cause + shock / 2]))
+    (value,) = numeric(Problem(data, Goal(maximize="Y"), [Action.dose("A", 1)]))
+    assert value == pytest.approx(0.75, abs=0.15)  # The edge keeps its prior odds of 3 to 1.
+
+
 def test_experiments_overrule_a_hidden_cause():
     world = EquationWorld(
         [

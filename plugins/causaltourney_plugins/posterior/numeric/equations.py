@@ -34,10 +34,7 @@ def draw_equation(
     design: Design, found: Candidates, members: Bools, rng: np.random.Generator
 ) -> Equation:
     """Two draws for each set of terms in ``members`` (graphs, terms), of which one is not empty."""
-    used, child = np.flatnonzero(members.any(axis=0)), found.child
-    blocks = [design.columns[term] for term in found.terms[used]]
-    columns, terms = np.concatenate(blocks), np.repeat(used, list(map(len, blocks)))
-    held, precisions = members[:, terms], 1 / found.variances[found.terms[terms]]
+    child, (columns, held, precisions) = found.child, _columns(design, found, members)
     if not design.states[child]:
         # However small the shock, a standardised slope may be as large as 1.
         precisions[columns < design.size] *= found.unexplained
@@ -58,6 +55,24 @@ def draw_equation(
         outputs.append(draws[:, 1:])
         intercepts.append(draws[:, 0])
     return Equation(child, columns, np.stack(outputs, axis=1), np.stack(intercepts, axis=1))
+
+
+def fitted_coefficients(design: Design, found: Candidates, members: Bools) -> tuple[Ints, Floats]:
+    """The columns of some sets, and a numeric child's mean coefficients: (sets, columns)."""
+    columns, held, precisions = _columns(design, found, members)
+    precision = found.scatter[columns][:, columns] + np.diag(precisions)
+    masked = np.where(held[:, :, None] & held[:, None], precision, np.eye(len(columns)))
+    products = found.scatter[columns, found.child] * held
+    return columns, np.asarray(np.linalg.solve(masked, products[..., None])[..., 0])
+
+
+def _columns(design: Design, found: Candidates, members: Bools) -> tuple[Ints, Bools, Floats]:
+    """The columns of some sets, which of them each set holds, and their prior precisions."""
+    held = np.zeros((len(members), 2 * design.size), bool)
+    held[:, found.terms] = members
+    columns = np.flatnonzero(held.any(axis=0)[design.terms])
+    terms = design.terms[columns]
+    return columns, held[:, terms], 1 / found.variances[terms]
 
 
 def _normal(

@@ -26,7 +26,7 @@ _CURVED_PRIOR = np.array([0.5, 0.2, 0.3])
 _STRONG_GAIN = 3.0
 _FAINTEST_CURVE = -3.0
 _NEGLIGIBLE_SHARE = 0.02
-_FORBIDDEN = 1e6
+FORBIDDEN = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
         parents = members @ np.eye(size)[found.terms % size] > 0
         counts = parents.sum(axis=1)
         scores += counts * np.log(_EXPECTED_PARENTS / max(rivals[axis], _EXPECTED_PARENTS))
-        scores -= _FORBIDDEN * np.maximum(knowledge.min_parents[axis] - counts, 0)
+        scores -= FORBIDDEN * np.maximum(knowledge.min_parents[axis] - counts, 0)
         scores += members @ (design.curves[found.terms] * np.log(share + 1e-9))
         scores += (parents @ goal) * np.log(_EFFECT_OF_GOAL)
         families.append(Family(found, members, parents, scores - scores.max()))

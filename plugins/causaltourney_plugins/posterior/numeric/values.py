@@ -19,8 +19,8 @@ from causaltourney.problems.moments import Scatter
 from .design import Design
 from .equations import Equation, draw_equation
 from .families import weigh_families
-from .graphs import draw_sets
 from .sample import sample_of
+from .shocks import draw_straight_or_curved
 from .simulation import utility_changes
 
 _GRAPHS = 128
@@ -76,7 +76,8 @@ def _draw_models(
 ) -> tuple[list[Equation], Bools]:
     """The equations and the edges (draws, parent, child) that lead to the goal."""
     families, size = weigh_families(problem, design), design.size
-    drawn, edges = draw_sets(families, size, graphs, rng), np.zeros((graphs, size, size), bool)
+    drawn = draw_straight_or_curved(design, families, graphs, rng)
+    edges = np.zeros((graphs, size, size), bool)
     for family, sets in zip(families, drawn, strict=True):
         edges[:, :, family.candidates.child] = family.parents[sets]
     leads = np.asarray((reachable(edges) | np.eye(size, dtype=bool))[:, :, goal].any(axis=2))
