@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from causaltourney.contracts.catalog import render
 from causaltourney.contracts.report import Report
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.writing import write_new
+from causaltourney.reports.html.inline import inline_figure
 
 if TYPE_CHECKING:
     from causaltourney.tournament.results import Results
@@ -20,7 +22,14 @@ if TYPE_CHECKING:
 
 def report_page(report: Report) -> str:
     """Any report as a whole page."""
-    return _page("report.html", title=report.title, fragment=render(report, "html"))
+    end, figures = len(report.sections) - report.appendices, map(inline_figure, report.pictures)
+    body, appendix = (
+        render(replace(report, sections=part), "html")
+        for part in (report.sections[:end], report.sections[end:])
+    )
+    return _page(
+        "report.html", title=report.title, body=body, figures=[*figures], appendix=appendix
+    )
 
 
 def results_page(results: "Results") -> str:
