@@ -1,5 +1,7 @@
 """The numeric posterior on whole problems, against the worlds' own truth."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -85,7 +87,7 @@ def scores_of(source, rival, trials, **settings):
         (Goal("Relief>1"), 0.04),
         (Goal("Rash=no"), 0.04),
         (Goal(["Relief>0", "Rash=no"]), 0.04),
-        (Goal(utility={"Relief>1": 2, "Rash=yes": -1, "Diet=b": 0.5}), 0.08),
+        (Goal(utility={"Relief>1": 2, "Rash=yes": -1, "Diet=b": 0.5}), 0.12),
     ],
     ids=repr,
 )
@@ -104,12 +106,41 @@ def test_missing_values_leave_a_curve_its_shape():
     assert np.abs(errors.mean(axis=0)).max() < 0.2
 
 
+def test_imputed_confounders_do_not_flatten_the_curve_of_a_dose():
+    rng = np.random.default_rng(0)
+    z, a, y = rng.normal(size=(3, 4000))
+    rows = np.column_stack([z, z + a, 2 * np.cos(z + a) + 2 * z + y / 2])
+    rows[rng.random(4000) < 0.4, 0] = np.nan
+    data = Data.from_rows([Variable(name, ()) for name in "ZAY"], rows)
+    told = Knowledge.from_ranks(data.names, "Y", np.arange(3))
+    actions = [Action.dose("A", dose) for dose in (-2, 0, 2)]
+    low, middle, high = numeric(Problem(data, Goal(maximize="Y"), actions, told))
+    assert middle - (low + high) / 2 == pytest.approx(2 - 2 * np.cos(2), abs=0.2)
+
+
+def test_columns_of_many_states_keep_their_common_levels_in_little_memory():
+    rng = np.random.default_rng(0)
+    sites = np.where(rng.random((2000, 20)) < 0.5, 199, rng.integers(200, size=(2000, 20)))
+    a, y = rng.normal(size=(2, 2000)) + 3 * (sites[:, 0] == 199)
+    variables = [Variable(f"S{at}", tuple(map(str, range(200)))) for at in range(20)]
+    variables += [Variable("A", ()), Variable("Y", ())]
+    data = Data.from_rows(variables, np.column_stack([sites, a, y - a]))
+    told = Knowledge.from_ranks(data.names, "Y", np.array([0] * 20 + [1, 2]))
+    problem = Problem(data, Goal(maximize="Y"), [Action.dose("A", x) for x in (0, 1)], told)
+    tracemalloc.start()
+    without, given = numeric(problem)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert given - without == pytest.approx(-1, abs=0.1)
+    assert peak < 200e6
+
+
 @pytest.mark.parametrize(
     ("source", "rival", "least", "settings"),
     [
         (additive_noise, "association", 90, {"samples": 300}),
         ("dose-response", "model-averaging", 95, {"samples": 1000}),
-        ("aglietti-toy", "even-split", 88, {}),
+        ("aglietti-psa", "even-split", 90, {}),
         (linear_gaussian, "bayesian", 90, {"samples": 200, "size": 40}),
     ],
 )

@@ -12,7 +12,7 @@ from scipy.stats import multivariate_t
 
 from causaltourney import Action, Data, Goal, Knowledge, Problem, Variable, strategy
 from causaltourney_plugins.posterior.numeric import graphs, numeric_decision
-from causaltourney_plugins.posterior.numeric.design import Design
+from causaltourney_plugins.posterior.numeric.basis import Basis
 from causaltourney_plugins.posterior.numeric.families import subset_scores
 from causaltourney_plugins.posterior.numeric.sample import sample_of
 from causaltourney_plugins.posterior.numeric.screening import screen
@@ -40,17 +40,17 @@ def test_a_set_of_terms_scores_the_density_of_the_rows(seed):
     (a, b, shock), c = rng.normal(size=(3, 40)), rng.integers(3, size=40)
     columns = {"A": a, "B": b, "C": c, "Y": np.sin(2 * a) + b + (c == 1) + shock / 3}
     problem = problem_of(columns, Goal(maximize="Y"), [Action.dose("A", 1)], states={"C": "xyz"})
-    design = Design(sample_of(problem, rng), problem.actions)
-    possible = design.owners < 3
-    found = screen(design, 3, possible, possible & design.main, ~possible)
+    basis = Basis(sample_of(problem, rng), problem.actions)
+    possible = basis.owners < 3
+    found = screen(basis, 3, possible, possible & basis.main, ~possible)
     assert {0, 1, 4, 6} <= set(found.terms)  # Both lines, the curve of A and the levels of C.
-    members, scores = subset_scores(design, found, found.terms != 1)
+    members, scores = subset_scores(basis, found, found.terms != 1)
 
     # With a flat prior on the intercept, only the rows' contrasts count.
-    matrix, expected = null_space(np.ones((1, 40))).T @ design.matrix(np.arange(40)), []
+    matrix, expected = null_space(np.ones((1, 40))).T @ basis.matrix(np.arange(40)), []
     for held in members:
-        own = np.isin(design.terms, found.terms[held])
-        spread = np.eye(39) + matrix[:, own] * found.variances[design.terms[own]] @ matrix[:, own].T
+        own = np.isin(basis.terms, found.terms[held])
+        spread = np.eye(39) + matrix[:, own] * found.variances[basis.terms[own]] @ matrix[:, own].T
         freedom = 4 + (found.terms[held] < 4).sum()
         density = multivariate_t(np.zeros(39), spread / freedom, freedom).logpdf(matrix[:, 3])
         expected.append(density)

@@ -10,7 +10,7 @@ from causaltourney.arrays import Bools, Floats
 from causaltourney.learning.subsets import subset_members
 from causaltourney.model.graphs import reachable
 
-from .design import Design
+from .basis import Basis
 from .sample import is_lever
 from .screening import RIDGE, Candidates, screen
 
@@ -40,9 +40,9 @@ class Family:
     scores: Floats
 
 
-def weigh_families(problem: Problem, design: Design) -> list[Family]:
+def weigh_families(problem: Problem, basis: Basis) -> list[Family]:
     """The families of the variables that an action may move. No other needs an equation."""
-    sample, knowledge, size = design.sample, problem.knowledge, design.size
+    sample, knowledge, size = basis.sample, problem.knowledge, basis.size
     among = np.ix_(sample.axes, sample.axes)
     possible, required = knowledge.possible[among], knowledge.required[among]
     paths, levers = reachable(possible), is_lever(problem)[sample.axes]
@@ -51,31 +51,31 @@ def weigh_families(problem: Problem, design: Design) -> list[Family]:
         # With one lever, leaving out a weak confounder costs more than keeping an idle one.
         earlier = (paths[:, levers][:, 0] | levers) & ~(paths & paths.T & levers).any(axis=1)
         required |= possible & np.outer(earlier, goal)
-    possible, required, later = (edges[design.owners] for edges in (possible, required, paths.T))
-    required &= design.main[:, None]
+    possible, required, later = (edges[basis.owners] for edges in (possible, required, paths.T))
+    required &= basis.main[:, None]
     screened = []
     for child in np.flatnonzero(paths[levers].any(axis=0)).tolist():
-        screened.append(screen(design, child, *(e[:, child] for e in (possible, required, later))))
-    share, families = _curved_share(design, screened), []
-    wanted = design.main | design.curves & (share > _NEGLIGIBLE_SHARE)
+        screened.append(screen(basis, child, *(e[:, child] for e in (possible, required, later))))
+    share, families = _curved_share(basis, screened), []
+    wanted = basis.main | basis.curves & (share > _NEGLIGIBLE_SHARE)
     rivals = (knowledge.possible > knowledge.required).sum(axis=0)
     for found in screened:
         child, axis = found.child, sample.axes[found.child]
-        found, optional = _shortlist(design, found, wanted, required[:, child], later[:, child])
-        members, scores = subset_scores(design, found, optional)
+        found, optional = _shortlist(basis, found, wanted, required[:, child], later[:, child])
+        members, scores = subset_scores(basis, found, optional)
         parents = members @ np.eye(size)[found.terms % size] > 0
         counts = parents.sum(axis=1)
         scores += counts * np.log(_EXPECTED_PARENTS / max(rivals[axis], _EXPECTED_PARENTS))
         scores -= FORBIDDEN * np.maximum(knowledge.min_parents[axis] - counts, 0)
-        scores += members @ (design.curves[found.terms] * np.log(share + 1e-9))
+        scores += members @ (basis.curves[found.terms] * np.log(share + 1e-9))
         scores += (parents @ goal) * np.log(_EFFECT_OF_GOAL)
         families.append(Family(found, members, parents, scores - scores.max()))
     return families
 
 
-def _curved_share(design: Design, screened: list[Candidates]) -> float:
+def _curved_share(basis: Basis, screened: list[Candidates]) -> float:
     """The posterior mean of the share of edges that are curved, which is 0 in a linear world."""
-    size, shares = design.size, _CURVED_SHARES[:, None]
+    size, shares = basis.size, _CURVED_SHARES[:, None]
     gains = [one.gains[term + size] for one in screened for term in one.terms if term < size]
     factors = np.exp([min(gain, 100) for gain in gains if gain > -np.inf])
     log_chances = np.log(_CURVED_PRIOR) + np.log(1 - shares + shares * factors).sum(axis=1)
@@ -84,7 +84,7 @@ def _curved_share(design: Design, screened: list[Candidates]) -> float:
 
 
 def _shortlist(
-    design: Design, found: Candidates, wanted: Bools, required: Bools, later: Bools
+    basis: Basis, found: Candidates, wanted: Bools, required: Bools, later: Bools
 ) -> tuple[Candidates, Bools]:
     """Few enough terms to weigh every subset, and which of them are optional.
 
@@ -96,7 +96,7 @@ def _shortlist(
     optional = ~required[terms]
     safe = np.flatnonzero(optional & ~later[terms] & (found.gains[terms] > _STRONG_GAIN))
     optional[safe[: max(optional.sum() - _MOST_OPTIONAL, 0)]] = False
-    spare = wanted & (found.peaks > np.where(design.curves, _FAINTEST_CURVE, -np.inf))
+    spare = wanted & (found.peaks > np.where(basis.curves, _FAINTEST_CURVE, -np.inf))
     spare[terms] = False
     others = np.flatnonzero(spare)
     ranks = np.argsort([-found.peaks[others], -found.gains[others]]).argsort().min(axis=0)
@@ -106,18 +106,18 @@ def _shortlist(
     return replace(found, terms=np.concatenate([terms, others])[kept]), optional[kept]
 
 
-def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[Bools, Floats]:
+def subset_scores(basis: Basis, found: Candidates, optional: Bools) -> tuple[Bools, Floats]:
     """Every choice of the optional terms (sets, terms), and its log marginal likelihood.
 
     Among lines this is the BGe score (Geiger & Heckerman 2002), on which equivalent graphs tie.
     Each step partials one term out of the later ones, and doubles the sets if it is optional.
     """
-    order = np.lexsort((found.terms < design.size, optional))
-    blocks = [design.columns[term] for term in found.terms[order]]
+    order = np.lexsort((found.terms < basis.size, optional))
+    blocks = [basis.columns[term] for term in found.terms[order]]
     columns = np.concatenate([*blocks, found.responses])
     widths, responses = list(map(len, blocks)), len(found.responses)
     # In these units, every coefficient has the prior variance 1.
-    units = np.sqrt(found.variances[design.terms[columns]])
+    units = np.sqrt(found.variances[basis.terms[columns]])
     units[len(columns) - responses :] = RIDGE**-0.5
     partial = found.scatter[columns][:, columns] * units * units[:, None] + np.eye(len(units))
     partial, volumes = partial[None], np.zeros(1)
@@ -133,7 +133,7 @@ def subset_scores(design: Design, found: Candidates, optional: Bools) -> tuple[B
         volumes = np.concatenate([volumes] * int(doubles) + [volumes + volume])
     members = np.ones((len(volumes), len(order)), bool)
     members[:, order[optional[order]]] = subset_members(int(optional.sum()))
-    freedom = _FREEDOM + members @ ((found.terms < design.size) * 1.0)
+    freedom = _FREEDOM + members @ ((found.terms < basis.size) * 1.0)
     constant = gammaln((found.rows - 1 + freedom) / 2) - gammaln(freedom / 2)
     left = np.log(np.maximum(partial.diagonal(axis1=1, axis2=2), 1)).sum(axis=1)
     return members, responses * (constant - volumes / 2) - (found.rows - 1 + freedom) / 2 * left

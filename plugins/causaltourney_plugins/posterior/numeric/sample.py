@@ -18,6 +18,7 @@ _FEW_LEVERS = 10
 _FEWEST_OBSERVED = 5
 _WARM_UP = 6
 _IMPUTATIONS = 10
+_HALF_WAVES = np.arange(2, 6)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +101,9 @@ def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
     missing, values = sample.imputed, sample.values.copy()
     for column, gaps in zip(values, missing, strict=True):
         column[gaps] = rng.choice(column[~gaps], gaps.sum())
-    incomplete, copies = missing.any(axis=0), []
+    incomplete, waves, copies = missing.any(axis=0), _recorded_waves(sample), []
     for _ in range(_WARM_UP + _IMPUTATIONS):
-        _redraw(sample, values, missing, rng)
+        _redraw(sample, values, waves, rng)
         copies.append(values[:, incomplete])
     whole = np.flatnonzero(~incomplete)
     rows = np.concatenate([whole, np.tile(np.flatnonzero(incomplete), _IMPUTATIONS)])
@@ -117,27 +118,52 @@ def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
     )
 
 
-def _redraw(sample: Sample, values: Floats, missing: Bools, rng: np.random.Generator) -> None:
+def _recorded_waves(sample: Sample) -> dict[int, Floats]:
+    """Cosines of each numeric variable where it is recorded.
+
+    Without them, drawn values would take up part of each curve and so flatten it.
+    """
+    waves = {}
+    for at, (column, known) in enumerate(zip(sample.values, ~sample.imputed, strict=True)):
+        if sample.variables[at].numeric:
+            angles = np.interp(
+                column[known], np.quantile(column[known], [0.005, 0.995]), [0, np.pi]
+            )
+            own, line = np.cos(_HALF_WAVES * angles), np.vander(angles, 2)
+            waves[at] = np.zeros((len(own), len(column)))
+            waves[at][:, known] = own - (line @ np.linalg.lstsq(line, own.T)[0]).T
+    return waves
+
+
+def _redraw(
+    sample: Sample, values: Floats, waves: dict[int, Floats], rng: np.random.Generator
+) -> None:
     """One sweep: draw each variable's gaps from its regression on all the others."""
 
     def coded(at: int, column: Floats) -> Floats:
         size = sample.variables[at].size
-        return (column == np.arange(size)[:, None]) * 1.0 if size else column[None]
+        return (
+            (column == np.arange(size)[:, None]) * 1.0 if size else np.vstack([column, waves[at]])
+        )
 
     parts = [coded(at, column) for at, column in enumerate(values)]
     owners, columns = np.repeat(np.arange(len(parts)), list(map(len, parts))), np.vstack(parts)
     rows, mean, products = (part[0] for part in Scatter.of(columns[None], sample.weights[None]))
     units = np.sqrt(products.diagonal() / rows)[:, None]
     units[units == 0] = 1
-    precision = np.linalg.inv(products / units / units.T + np.eye(len(units))) * rows
+    # The more waves there are, the harder each is shrunk, so that together they cannot fit chance.
+    states = np.array([variable.size for variable in sample.variables])
+    is_wave = (states[owners] == 0) & (np.diff(owners, prepend=-1) == 0)
+    ridge = np.diag(1 + is_wave.sum() * is_wave)
+    precision = np.linalg.inv(products / units / units.T + ridge) * rows
     columns = (columns - mean[:, None]) / units
-    for at in np.flatnonzero(missing.any(axis=1)).tolist():
-        own, gaps = owners == at, missing[at]
+    for at in np.flatnonzero(sample.imputed.any(axis=1)).tolist():
+        own, gaps = owners == at, sample.imputed[at]
         spread = np.linalg.inv(precision[own][:, own])
         expected = -spread @ precision[own][:, ~own] @ columns[:, gaps][~own]
         expected = mean[own, None] + units[own] * expected
         if sample.variables[at].numeric:
-            deviation = np.sqrt(spread[0, 0] * products[own, own] / rows)
+            deviation = np.sqrt(spread[0, 0] * products[own, own][0] / rows)
             values[at, gaps] = rng.normal(expected[0], deviation)
         else:
             bounds = np.maximum(expected, 0).cumsum(axis=0)

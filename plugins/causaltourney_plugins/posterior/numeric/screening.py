@@ -6,7 +6,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Ints
 
-from .design import Design
+from .basis import Basis
 
 RIDGE = 1.0
 """The prior's sum of squares for each standardised variable, as if from one more row."""
@@ -40,50 +40,48 @@ class Candidates:
     unexplained: float
 
 
-def screen(
-    design: Design, child: int, possible: Bools, required: Bools, later: Bools
-) -> Candidates:
+def screen(basis: Basis, child: int, possible: Bools, required: Bools, later: Bools) -> Candidates:
     """Add the ``required`` terms, and then the best of the ``possible`` ones while any has support.
 
     A table's prior variance is the one that makes the data likeliest. ``later`` marks the terms
     whose variable may also be an effect of the child.
     """
-    rows, scatter = design.scatter(child)
-    size, responses = design.size, np.array([child])
-    if design.states[child] > 2:
-        contrasts = design.columns[size + child]
+    rows, scatter = basis.scatter(child)
+    size, responses = basis.size, np.array([child])
+    if basis.states[child] > 2:
+        contrasts = basis.columns[size + child]
         responses = contrasts[scatter[contrasts, contrasts] > RIDGE]
-    variances = np.maximum(_AMPLITUDES, _SMALLEST_CURVE * design.curves)
+    variances = np.maximum(_AMPLITUDES, _SMALLEST_CURVE * basis.curves)
     variances[:, :size] = 1 / RIDGE
-    spread = variances[:, design.terms]
+    spread = variances[:, basis.terms]
     # What the terms so far leave of the sums of squares, and of the products with the child.
     squares, products = scatter.diagonal().copy(), scatter[responses]
     factor, (gains, peaks) = np.empty((0, len(squares))), np.full((2, 2 * size), -np.inf)
-    waiting, scales = possible & (design.main | design.curves), np.ones(2 * size)
-    if design.states[child]:
+    waiting, scales = possible & (basis.main | basis.curves), np.ones(2 * size)
+    if basis.states[child]:
         # An S-shaped curve fits states better than a line does, whichever way the edge points.
-        fits = (products**2 / (squares + RIDGE)).sum(axis=0) @ design.members
-        waiting &= ~(design.curves & later & (fits <= fits[design.owners]))
+        fits = (products**2 / (squares + RIDGE)).sum(axis=0) @ basis.members
+        waiting &= ~(basis.curves & later & (fits <= fits[basis.owners]))
     every = np.arange(2 * size)
     found: list[int] = []
     while waiting.any():
         left = squares[responses, None, None] + RIDGE
         growth = 1 + spread * squares
-        explained = (products[:, None] ** 2 * (spread / growth)) @ design.members
+        explained = (products[:, None] ** 2 * (spread / growth)) @ basis.members
         after = np.maximum(left - explained, RIDGE)
         evidence = -rows / 2 * np.log(after / left).sum(axis=0)
-        evidence -= len(responses) / 2 * np.log(growth) @ design.members
+        evidence -= len(responses) / 2 * np.log(growth) @ basis.members
         best = evidence.argmax(axis=0), every
-        np.copyto(gains, evidence[best] - _CHOICE_OF_AMPLITUDE * design.curves, where=waiting)
+        np.copyto(gains, evidence[best] - _CHOICE_OF_AMPLITUDE * basis.curves, where=waiting)
         np.copyto(scales, (variances * after.sum(axis=0))[best], where=gains > peaks)
         np.maximum(peaks, gains, out=peaks)
         due = waiting & required
         term = int((due if due.any() else np.where(waiting, gains, -np.inf)).argmax())
         if not due[term] and (gains[term] < _WORTH_WEIGHING or len(found) >= _MOST_STEPS):
             break
-        if design.curves[term] and waiting[term - size]:
+        if basis.curves[term] and waiting[term - size]:
             term -= size
-        variance, own = variances[best][term], design.columns[term]
+        variance, own = variances[best][term], basis.columns[term]
         step = scatter[own] - factor[:, own].T @ factor
         if len(own) == 1:
             step /= np.sqrt(squares[own] + 1 / variance)

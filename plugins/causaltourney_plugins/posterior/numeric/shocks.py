@@ -10,7 +10,7 @@ import numpy as np
 
 from causaltourney.arrays import Floats, Ints, ratio
 
-from .design import Design
+from .basis import Basis
 from .equations import fitted_coefficients
 from .families import FORBIDDEN, Family
 from .graphs import draw_sets
@@ -21,36 +21,36 @@ _CREDIT = 0.5
 
 
 def draw_straight_or_curved(
-    design: Design, families: list[Family], count: int, rng: np.random.Generator
+    basis: Basis, families: list[Family], count: int, rng: np.random.Generator
 ) -> list[Ints]:
     """Like ``draw_sets``, but without curves if those gain less than the shocks' shapes explain."""
-    curved = draw_sets(families, design.size, count, rng)
-    has_curve = [one.members @ design.curves[one.candidates.terms] for one in families]
+    curved = draw_sets(families, basis.size, count, rng)
+    has_curve = [one.members @ basis.curves[one.candidates.terms] for one in families]
     if not any(marks[sets].any() for marks, sets in zip(has_curve, curved, strict=True)):
         return curved
     without = [
         replace(family, scores=family.scores - FORBIDDEN * marks)
         for family, marks in zip(families, has_curve, strict=True)
     ]
-    straight, scores = draw_sets(without, design.size, count, rng), np.zeros(2 * count)
+    straight, scores = draw_sets(without, basis.size, count, rng), np.zeros(2 * count)
     for family, *drawn in zip(families, curved, straight, strict=True):
         sets, which = np.unique(np.concatenate(drawn), return_inverse=True)
-        scores += (family.scores[sets] + _CREDIT * _shape_gains(design, family, sets))[which]
+        scores += (family.scores[sets] + _CREDIT * _shape_gains(basis, family, sets))[which]
     return curved if scores[:count].max() >= scores[count:].max() else straight
 
 
-def _shape_gains(design: Design, family: Family, sets: Ints) -> Floats:
+def _shape_gains(basis: Basis, family: Family, sets: Ints) -> Floats:
     """What the log-likelihood of some sets would gain from the true shape of their residuals.
 
     That is the rows times the negentropy, as approximated by Hyvärinen (1998).
     """
-    found, sample = family.candidates, design.sample
+    found, sample = family.candidates, basis.sample
     rows = np.flatnonzero(sample.natural[found.child] & ~sample.imputed[found.child])
-    if design.states[found.child] or not len(rows):
+    if basis.states[found.child] or not len(rows):
         return np.zeros(len(sets))
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
-    matrix, shares = design.matrix(rows), sample.weights[rows] / sample.weights[rows].sum()
-    columns, means = fitted_coefficients(design, found, family.members[sets])
+    matrix, shares = basis.matrix(rows), sample.weights[rows] / sample.weights[rows].sum()
+    columns, means = fitted_coefficients(basis, found, family.members[sets])
     residuals = matrix[:, found.child] - means @ matrix[:, columns].T
     residuals -= (residuals @ shares)[:, None]
     units = ratio(residuals, np.sqrt(residuals**2 @ shares)[:, None], 0)

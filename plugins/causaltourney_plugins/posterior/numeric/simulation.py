@@ -13,13 +13,13 @@ from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.model.graphs import reachable
 from causaltourney.model.utility import Utility
 
-from .design import Design
-from .equations import Equation
+from .basis import Basis
+from .equations import DrawnEquation
 
 
 def utility_changes(
-    design: Design,
-    equations: Sequence[Equation],
+    basis: Basis,
+    equations: Sequence[DrawnEquation],
     edges: Bools,
     utility: Utility,
     doses: Floats,
@@ -31,10 +31,10 @@ def utility_changes(
     ``edges`` has axes (draws, parent, child). ``doses`` (interventions, variables) is NaN where a
     variable is not set. ``rows`` is (draws, rows), and ``lots`` (variables, draws, rows) uniform.
     """
-    positions, forced = design.sample.positions, ~np.isnan(doses)
+    positions, forced = basis.sample.positions, ~np.isnan(doses)
     paths = reachable(edges)
     moved, depths = ((forced * 1.0) @ paths > 0) | forced, paths.sum(axis=1)
-    before = design.sample.values[:, rows]
+    before = basis.sample.values[:, rows]
     after = np.where(forced.T[:, None, :, None], doses.T[:, None, :, None], before[:, :, None])
     # For a term of one discrete variable, chances say more exactly than drawn states what changes.
     smooth = {
@@ -55,13 +55,13 @@ def utility_changes(
             for parent in np.flatnonzero(edges[draw, :, child].any(axis=0)).tolist():
                 at = np.flatnonzero(edges[draw, parent, child] & moved[draw, act, parent])
                 both = np.stack([after[parent, draw[at], act[at]], before[parent, draw[at]]])
-                new, old = _part(design, equation, parent, draw[at], both)
+                new, old = _part(basis, equation, parent, draw[at], both)
                 shift[at] += new - old
-            if not design.states[child]:
+            if not basis.states[child]:
                 after[child, draw, act] += shift[..., 0]
                 continue
             logits = equation.intercepts[:, None] + sum(
-                _part(design, equation, parent, np.arange(len(rows)), before[parent])
+                _part(basis, equation, parent, np.arange(len(rows)), before[parent])
                 for parent in np.flatnonzero(edges[:, :, child].any(axis=0)).tolist()
             )
             old, new = _chances(logits)[draw], _chances(logits[draw] + shift)
@@ -75,14 +75,16 @@ def utility_changes(
     return changes - utility(lambda name: before[positions[name]])[:, None]
 
 
-def _part(design: Design, equation: Equation, parent: int, draws: Ints, values: Floats) -> Floats:
+def _part(
+    basis: Basis, equation: DrawnEquation, parent: int, draws: Ints, values: Floats
+) -> Floats:
     """What a parent adds to the outputs of some draws, at ``values`` (..., draws, rows)."""
-    terms = design.terms[equation.columns]
-    slopes = equation.coefficients[:, :, terms == parent].sum(axis=2) * design.scale[parent]
-    total = (values - design.mean[parent])[..., None] * slopes[draws, None]
-    if (own := terms == design.size + parent).any():
-        tables = design.tables[parent] @ equation.coefficients[:, :, own].swapaxes(1, 2)
-        total += tables[draws[:, None], design.cells(parent, values)]
+    terms = basis.terms[equation.columns]
+    slopes = equation.coefficients[:, :, terms == parent].sum(axis=2) * basis.scale[parent]
+    total = (values - basis.mean[parent])[..., None] * slopes[draws, None]
+    if (own := terms == basis.size + parent).any():
+        tables = basis.tables[parent] @ equation.coefficients[:, :, own].swapaxes(1, 2)
+        total += tables[draws[:, None], basis.cells(parent, values)]
     return np.asarray(total)
 
 

@@ -16,8 +16,8 @@ from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting
 from causaltourney.problems.moments import Scatter
 
-from .design import Design
-from .equations import Equation, draw_equation
+from .basis import Basis
+from .equations import DrawnEquation, draw_equation
 from .families import weigh_families
 from .sample import sample_of
 from .shocks import draw_straight_or_curved
@@ -47,43 +47,43 @@ def model_values(
     for index, rng in enumerate(generators):
         trial = problem.trial(index)
         if sample := sample_of(trial, rng):
-            found[:, index] = _values(trial, Design(sample, trial.actions), graphs, rng)
+            found[:, index] = _values(trial, Basis(sample, trial.actions), graphs, rng)
     return Belief(*found)
 
 
 def _values(
-    problem: Problem, design: Design, graphs: int, rng: np.random.Generator
+    problem: Problem, basis: Basis, graphs: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    utility, positions = problem.goal.utility, design.sample.positions
+    utility, positions = problem.goal.utility, basis.sample.positions
     goal = [positions[name] for name in utility.variables]
-    equations, edges = _draw_models(problem, design, goal, graphs, rng)
+    equations, edges = _draw_models(problem, basis, goal, graphs, rng)
     matters = {name for name, at in positions.items() if at in goal or edges[:, at].any()}
     interventions, chances = _lotteries(problem.actions, matters)
-    terms = np.unique([term for one in equations for term in design.terms[one.columns]])
+    terms = np.unique([term for one in equations for term in basis.terms[one.columns]])
     if (
-        (terms < design.size).all()
-        and not design.states[[*goal, *(one.child for one in equations)]].any()
+        (terms < basis.size).all()
+        and not basis.states[[*goal, *(one.child for one in equations)]].any()
         and all(len(term.factors) == 1 for term in utility.terms)
     ):
-        model = _linear_model(design, equations, len(edges), rng)
+        model = _linear_model(basis, equations, len(edges), rng)
         values = model.values(utility, [Action("", held) for held in interventions]) @ chances
         return values.mean(axis=0), values.var(axis=0)
-    return _simulated(design, equations, edges, utility, interventions, chances, rng)
+    return _simulated(basis, equations, edges, utility, interventions, chances, rng)
 
 
 def _draw_models(
-    problem: Problem, design: Design, goal: list[int], graphs: int, rng: np.random.Generator
-) -> tuple[list[Equation], Bools]:
+    problem: Problem, basis: Basis, goal: list[int], graphs: int, rng: np.random.Generator
+) -> tuple[list[DrawnEquation], Bools]:
     """The equations and the edges (draws, parent, child) that lead to the goal."""
-    families, size = weigh_families(problem, design), design.size
-    drawn = draw_straight_or_curved(design, families, graphs, rng)
+    families, size = weigh_families(problem, basis), basis.size
+    drawn = draw_straight_or_curved(basis, families, graphs, rng)
     edges = np.zeros((graphs, size, size), bool)
     for family, sets in zip(families, drawn, strict=True):
         edges[:, :, family.candidates.child] = family.parents[sets]
     leads = np.asarray((reachable(edges) | np.eye(size, dtype=bool))[:, :, goal].any(axis=2))
     edges &= leads[:, None]
     equations = [
-        draw_equation(design, family.candidates, family.members[sets] & leads[:, child, None], rng)
+        draw_equation(basis, family.candidates, family.members[sets] & leads[:, child, None], rng)
         for family, sets in zip(families, drawn, strict=True)
         if edges[:, :, child := family.candidates.child].any()
     ]
@@ -103,16 +103,16 @@ def _lotteries(
 
 
 def _linear_model(
-    design: Design, equations: Sequence[Equation], draws: int, rng: np.random.Generator
+    basis: Basis, equations: Sequence[DrawnEquation], draws: int, rng: np.random.Generator
 ) -> LinearModel:
-    sample, size = design.sample, design.size
+    sample, size = basis.sample, basis.size
     weights = np.zeros((draws, size, size))
     for one in equations:
-        weights[:, one.columns, one.child] = one.coefficients[:, 0] * design.scale[one.columns]
+        weights[:, one.columns, one.child] = one.coefficients[:, 0] * basis.scale[one.columns]
     usual = Scatter.of(sample.values[None], (sample.weights * sample.usual)[None])
     covariance = usual.products[0] / usual.rows[0]
-    spreads, axes = np.linalg.eigh(covariance * design.scale * design.scale[:, None])
-    root = (axes * np.sqrt(np.maximum(spreads, 0) / usual.rows[0])).T * design.sd
+    spreads, axes = np.linalg.eigh(covariance * basis.scale * basis.scale[:, None])
+    root = (axes * np.sqrt(np.maximum(spreads, 0) / usual.rows[0])).T * basis.sd
     errors = rng.standard_normal((draws // 2, size)) @ root
     return LinearModel(
         {name: [at] for name, at in sample.positions.items()},
@@ -123,8 +123,8 @@ def _linear_model(
 
 
 def _simulated(
-    design: Design,
-    equations: Sequence[Equation],
+    basis: Basis,
+    equations: Sequence[DrawnEquation],
     edges: Bools,
     utility: Utility,
     interventions: Sequence[tuple[Setting, ...]],
@@ -132,8 +132,8 @@ def _simulated(
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """For the mean, the draws share out the rows. For the variance, all get the same ones."""
-    sample, draws = design.sample, len(edges)
-    doses = np.full((len(interventions), design.size), np.nan)
+    sample, draws = basis.sample, len(edges)
+    doses = np.full((len(interventions), basis.size), np.nan)
     for row, settings in zip(doses, interventions, strict=True):
         row[[sample.positions[one.variable] for one in settings]] = [s.value for s in settings]
     weights = sample.weights * sample.usual
@@ -144,12 +144,12 @@ def _simulated(
     marks = (rng.permutation(draws * count) + rng.random()) * bounds[-1] / (draws * count)
     shared_out = np.searchsorted(bounds, marks).reshape(draws, count)
     rows = np.hstack([shared_out, np.tile(shared_out[0], (draws, 1))])
-    lots = rng.random((design.size, draws, 2 * count))
+    lots = rng.random((basis.size, draws, 2 * count))
     lots[:, :, count:] = lots[:, :1, count:]
     step, parts = max(_CHUNK_VALUES // lots.size, 1), []
     for start in range(0, len(doses), step):
         some = doses[start : start + step]
-        changes = utility_changes(design, equations, edges, utility, some, rows, lots)
+        changes = utility_changes(basis, equations, edges, utility, some, rows, lots)
         spread = (changes[..., :count] + utilities[shared_out][:, None]).var(axis=(0, 2))
         parts.append((changes[..., :count].mean(axis=(0, 2)), changes[..., count:].mean(2), spread))
     gains, drawn, spread = (np.hstack(part) @ chances for part in zip(*parts, strict=True))

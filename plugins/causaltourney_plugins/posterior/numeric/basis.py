@@ -21,6 +21,9 @@ _SMOOTHNESS = 3.0
 """The number of half waves past which a curve's prior spectrum falls off."""
 _TAIL = 0.005
 _MARGIN = 0.15
+_FEW_STATES = 10
+_MOST_LEVELS = 600
+"""The levels that variables of more than a few states share out. Their rarest states are pooled."""
 _ROUNDING = 1e-13
 _CHUNK_ROWS = 4096
 
@@ -36,7 +39,7 @@ def _waves() -> Floats:
 _CURVE = _waves()
 
 
-class Design:
+class Basis:
     """The columns of all terms: first a line for each variable, then each variable's table.
 
     Term ``v`` is the line of variable ``v``, and term ``size + v`` its table. ``columns`` lists
@@ -52,7 +55,12 @@ class Design:
         self.sd[self.sd <= _ROUNDING * np.abs(self.mean)] = 0
         self.scale = ratio(np.ones(1), self.sd, 0)
         self._low, self._density = self._grids(actions)
-        self.tables = [self._table(at, weights) for at in range(self.size)]
+        levers = {setting.variable for action in actions for setting in action.settings}
+        most = max(_MOST_LEVELS // max(int((self.states > _FEW_STATES).sum()), 1), _FEW_STATES)
+        self.tables = [
+            self._table(at, weights, variable.size if variable.name in levers else most)
+            for at, variable in enumerate(sample.variables)
+        ]
         widths = [1] * self.size + [table.shape[1] for table in self.tables]
         self.terms = np.repeat(np.arange(2 * self.size), widths)
         """The term of each column."""
@@ -73,26 +81,22 @@ class Design:
         places = (values - self._low[variable]) * self._density[variable]
         return np.asarray(places.clip(0, _CELLS - 1).astype(np.int64))
 
-    def matrix(self, rows: Ints, child: int | None = None) -> Floats:
+    def matrix(self, rows: Ints) -> Floats:
         """All columns in some rows, with axes (rows, columns).
 
-        Values are imputed along lines, so a curve is 0 where its variable or the child is imputed.
+        A value is imputed with no regard for its own curve, which is therefore 0 there.
         """
         values, imputed = self.sample.values[:, rows], self.sample.imputed[:, rows]
         tables = (table[self.cells(at, values[at])] for at, table in enumerate(self.tables))
         matrix = np.hstack([(values.T - self.mean) * self.scale, *tables])
         if imputed.any():
-            unknown = imputed if child is None else imputed | imputed[child]
-            matrix *= ~(unknown.T[:, self.owners] & self.curves)[:, self.terms]
+            matrix *= ~(imputed.T[:, self.owners] & self.curves)[:, self.terms]
         return matrix
 
     def scatter(self, child: int) -> tuple[float, Floats]:
         """The rows in which a variable kept its mechanism, and their centred sums of products."""
-        natural, imputed = self.sample.natural[child], self.sample.imputed[child]
-        if natural.all() and not imputed.any():
-            return self._whole
-        others = self._all_sums - self._sums(~natural | imputed)
-        return _centred(others + self._sums(natural & imputed, child))
+        natural = self.sample.natural[child]
+        return self._whole if natural.all() else _centred(self._all_sums - self._sums(~natural))
 
     @cached_property
     def _all_sums(self) -> Floats:
@@ -102,12 +106,12 @@ class Design:
     def _whole(self) -> tuple[float, Floats]:
         return _centred(self._all_sums)
 
-    def _sums(self, marked: Bools, child: int | None = None) -> Floats:
+    def _sums(self, marked: Bools) -> Floats:
         """Sums of products of a constant and all columns."""
         total, rows = np.zeros((len(self.terms) + 1,) * 2), np.flatnonzero(marked)
         for start in range(0, len(rows), _CHUNK_ROWS):
             some = rows[start : start + _CHUNK_ROWS]
-            columns = np.column_stack([np.ones(len(some)), self.matrix(some, child)])
+            columns = np.column_stack([np.ones(len(some)), self.matrix(some)])
             columns *= np.sqrt(self.sample.weights[some, None])
             total += columns.T @ columns
         return total
@@ -123,7 +127,7 @@ class Design:
         margin = _MARGIN * (high - low)
         return low - margin, ratio(np.array(_CELLS), high - low + 2 * margin, 0)
 
-    def _table(self, variable: int, weights: Floats) -> Floats:
+    def _table(self, variable: int, weights: Floats, most_levels: int) -> Floats:
         """A variable's table, turned so that its columns and its line are uncorrelated."""
         states = self.states[variable]
         if states in (1, 2):
@@ -132,6 +136,8 @@ class Design:
         shares = np.bincount(
             self.cells(variable, self.sample.values[variable]), weights, len(table)
         )
+        if states > most_levels:
+            table = table[:, np.argsort(-shares, kind="stable")[:most_levels]]
         table = table - shares @ table
         if not states:
             line = np.arange(_CELLS) - shares @ np.arange(_CELLS)
