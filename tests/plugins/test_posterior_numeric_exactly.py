@@ -40,7 +40,7 @@ def test_a_set_of_terms_scores_the_density_of_the_rows(seed):
     (a, b, shock), c = rng.normal(size=(3, 40)), rng.integers(3, size=40)
     columns = {"A": a, "B": b, "C": c, "Y": np.sin(2 * a) + b + (c == 1) + shock / 3}
     problem = problem_of(columns, Goal(maximize="Y"), [Action.dose("A", 1)], states={"C": "xyz"})
-    basis = Basis(sample_of(problem, rng), problem.actions)
+    basis = Basis(sample_of(problem, 1.0, rng), problem.actions)
     possible = basis.owners < 3
     found = screen(basis, 3, possible, possible & basis.main, ~possible)
     assert {0, 1, 4, 6} <= set(found.terms)  # Both lines, the curve of A and the levels of C.

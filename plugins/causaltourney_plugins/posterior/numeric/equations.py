@@ -78,7 +78,7 @@ def _columns(basis: Basis, found: Candidates, members: Bools) -> tuple[Ints, Boo
 
 
 def _normal(precision: Floats, target: Floats, held: Bools, noise: Floats) -> tuple[Floats, Floats]:
-    """The mean of the ``held`` coefficients (graphs, columns), and a deviation made of ``noise``."""
+    """The mean of the ``held`` coefficients (graphs, columns), and a deviation from ``noise``."""
     graphs = defaultdict(list)
     for graph, marks in enumerate(held):
         graphs[marks.tobytes()].append(graph)

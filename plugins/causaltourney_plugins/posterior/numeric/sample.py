@@ -1,5 +1,6 @@
 """One trial's rows, completed, in the variables that can matter to the goal."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +18,9 @@ _MOST_UNMOVED = 70
 _FEW_LEVERS = 10
 _FEWEST_OBSERVED = 5
 _WARM_UP = 6
-_IMPUTATIONS = 10
+_IMPUTATIONS, _FEWEST_IMPUTATIONS = 16, 3
+_IMPUTED_VALUES = 2**23
+"""The values in all copies of the incomplete rows, past which there are fewer copies."""
 _HALF_WAVES = np.arange(2, 6)[:, None]
 
 
@@ -44,7 +47,7 @@ class Sample:
         return {variable.name: at for at, variable in enumerate(self.variables)}
 
 
-def sample_of(problem: Problem, rng: np.random.Generator) -> Sample | None:
+def sample_of(problem: Problem, effort: float, rng: np.random.Generator) -> Sample | None:
     """The sample of a problem of one trial, or None if no row shows the goal."""
     data, knowledge = problem.data, problem.knowledge
     goal = np.isin(data.names, problem.goal.variables)
@@ -71,7 +74,7 @@ def sample_of(problem: Problem, rng: np.random.Generator) -> Sample | None:
         rows.weights[0, recorded].astype(float),
         observed | (rows.weights[0, recorded] @ observed < _FEWEST_OBSERVED),
     )
-    return _imputed(sample, rng) if sample.imputed.any() else sample
+    return _imputed(sample, effort, rng) if sample.imputed.any() else sample
 
 
 def is_lever(problem: Problem) -> Bools:
@@ -93,7 +96,7 @@ def _nearest(values: Floats, anchors: Bools, count: int) -> Bools:
     return chosen
 
 
-def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
+def _imputed(sample: Sample, effort: float, rng: np.random.Generator) -> Sample:
     """Each incomplete row several times over, with gaps drawn by chained linear regressions.
 
     Drawn values are no evidence, so all rows weigh as much less as pairs of values are missing.
@@ -101,16 +104,19 @@ def _imputed(sample: Sample, rng: np.random.Generator) -> Sample:
     missing, values = sample.imputed, sample.values.copy()
     for column, gaps in zip(values, missing, strict=True):
         column[gaps] = rng.choice(column[~gaps], gaps.sum())
-    incomplete, waves, copies = missing.any(axis=0), _recorded_waves(sample), []
-    for _ in range(_WARM_UP + _IMPUTATIONS):
+    incomplete, waves = missing.any(axis=0), _recorded_waves(sample)
+    count = min(round(_IMPUTATIONS * effort), _IMPUTED_VALUES // missing[:, incomplete].size)
+    count = max(count, _FEWEST_IMPUTATIONS)
+    copies: deque[Floats] = deque(maxlen=count)
+    for _ in range(_WARM_UP + count):
         _redraw(sample, values, waves, rng)
         copies.append(values[:, incomplete])
     whole = np.flatnonzero(~incomplete)
-    rows = np.concatenate([whole, np.tile(np.flatnonzero(incomplete), _IMPUTATIONS)])
-    weights = sample.weights / np.where(incomplete, _IMPUTATIONS, 1) * (1 - missing.mean()) ** 2
+    rows = np.concatenate([whole, np.tile(np.flatnonzero(incomplete), count)])
+    weights = sample.weights / np.where(incomplete, count, 1) * (1 - missing.mean()) ** 2
     return replace(
         sample,
-        values=np.hstack([values[:, whole], *copies[_WARM_UP:]]),
+        values=np.hstack([values[:, whole], *copies]),
         imputed=missing[:, rows],
         natural=sample.natural[:, rows],
         weights=weights[rows],

@@ -46,7 +46,7 @@ def model_values(
     graphs = max(math.ceil(_GRAPHS * effort), 8)
     for index, rng in enumerate(generators):
         trial = problem.trial(index)
-        if sample := sample_of(trial, rng):
+        if sample := sample_of(trial, effort, rng):
             found[:, index] = _values(trial, Basis(sample, trial.actions), graphs, rng)
     return Belief(*found)
 
