@@ -103,7 +103,7 @@ def real_trials(folder):
         numeric = "yearofbirth" if name == "social_pressure" else outcome
         goal = Goal(maximize=outcome) if numeric == outcome else Goal(f"{outcome}=1")
         trial = trial_scenario(table, arm, goal, before.split(), numeric=numeric, name=name)
-        report(trial, ["doubly-robust"], 300, **{"samples": 2000} if len(table) > 1e5 else {})
+        report(trial, ["doubly-robust"], 1000, **{"samples": 2000} if len(table) > 1e5 else {})
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ _WARM_UP = 6
 _IMPUTATIONS, _FEWEST_IMPUTATIONS = 16, 3
 _IMPUTED_VALUES = 2**23
 """The values in all copies of the incomplete rows, past which there are fewer copies."""
+_MOST_ROWS = 2**15
+"""The rows that a sweep of imputation fits on, and that it redraws at a time."""
 _HALF_WAVES = np.arange(2, 6)[:, None]
 
 
@@ -145,33 +147,38 @@ def _redraw(
     sample: Sample, values: Floats, waves: dict[int, Floats], rng: np.random.Generator
 ) -> None:
     """One sweep: draw each variable's gaps from its regression on all the others."""
+    states, total = np.array([variable.size for variable in sample.variables]), values.shape[1]
+    owners = np.repeat(np.arange(len(states)), np.where(states, states, 1 + len(_HALF_WAVES)))
 
-    def coded(at: int, column: Floats) -> Floats:
-        size = sample.variables[at].size
-        return (
-            (column == np.arange(size)[:, None]) * 1.0 if size else np.vstack([column, waves[at]])
-        )
+    def coded(at: int, rows: Ints) -> Floats:
+        if states[at]:
+            return np.asarray((values[at, rows] == np.arange(states[at])[:, None]) * 1.0)
+        return np.vstack([values[at, rows], waves[at][:, rows]])
 
-    parts = [coded(at, column) for at, column in enumerate(values)]
-    owners, columns = np.repeat(np.arange(len(parts)), list(map(len, parts))), np.vstack(parts)
-    rows, mean, products = (part[0] for part in Scatter.of(columns[None], sample.weights[None]))
-    units = np.sqrt(products.diagonal() / rows)[:, None]
+    def all_coded(rows: Ints) -> Floats:
+        return np.vstack([coded(at, rows) for at in range(len(states))])
+
+    fitted = rng.choice(total, _MOST_ROWS, False) if total > _MOST_ROWS else np.arange(total)
+    scatter = Scatter.of(all_coded(fitted)[None], sample.weights[None, fitted])
+    count, mean, products = (part[0] for part in scatter)
+    mean, units = mean[:, None], np.sqrt(products.diagonal() / count)[:, None]
     units[units == 0] = 1
     # The more waves there are, the harder each is shrunk, so that together they cannot fit chance.
-    states = np.array([variable.size for variable in sample.variables])
     is_wave = (states[owners] == 0) & (np.diff(owners, prepend=-1) == 0)
-    ridge = np.diag(1 + is_wave.sum() * is_wave)
-    precision = np.linalg.inv(products / units / units.T + ridge) * rows
-    columns = (columns - mean[:, None]) / units
-    for at in np.flatnonzero(sample.imputed.any(axis=1)).tolist():
-        own, gaps = owners == at, sample.imputed[at]
-        spread = np.linalg.inv(precision[own][:, own])
-        expected = -spread @ precision[own][:, ~own] @ columns[:, gaps][~own]
-        expected = mean[own, None] + units[own] * expected
-        if sample.variables[at].numeric:
-            deviation = np.sqrt(spread[0, 0] * products[own, own][0] / rows)
-            values[at, gaps] = rng.normal(expected[0], deviation)
-        else:
-            bounds = np.maximum(expected, 0).cumsum(axis=0)
-            values[at, gaps] = (bounds < rng.random(gaps.sum()) * bounds[-1]).sum(axis=0)
-        columns[own] = (coded(at, values[at]) - mean[own, None]) / units[own]
+    precision = np.linalg.inv(products / units / units.T + np.diag(1 + is_wave.sum() * is_wave))
+    incomplete = np.flatnonzero(sample.imputed.any(axis=0))
+    for rows in np.array_split(incomplete, len(incomplete) // _MOST_ROWS + 1):
+        columns, missing = (all_coded(rows) - mean) / units, sample.imputed[:, rows]
+        for at in np.flatnonzero(missing.any(axis=1)).tolist():
+            own, gaps = owners == at, np.flatnonzero(missing[at])
+            spread = np.linalg.inv(precision[own][:, own])
+            expected = -spread @ (precision[own] * ~own) @ columns[:, gaps]
+            expected = mean[own] + units[own] * expected
+            if states[at]:
+                bounds = np.maximum(expected, 0).cumsum(axis=0)
+                drawn = (bounds < rng.random(len(gaps)) * bounds[-1]).sum(axis=0)
+            else:
+                variance = spread[0, 0] * products[own, own][0] / count**2
+                drawn = rng.normal(expected[0], np.sqrt(variance))
+            values[at, rows[gaps]] = drawn
+            columns[np.ix_(own, gaps)] = (coded(at, rows[gaps]) - mean[own]) / units[own]
