@@ -72,7 +72,7 @@ def _columns(basis: Basis, found: Candidates, members: Bools) -> tuple[Ints, Boo
     """The columns of some sets, which of them each set holds, and their prior precisions."""
     held = np.zeros((len(members), 2 * basis.size), bool)
     held[:, found.terms] = members
-    columns = np.flatnonzero(held.any(axis=0)[basis.terms])
+    columns = np.flatnonzero(held[:, basis.terms].any(axis=0))
     terms = basis.terms[columns]
     return columns, held[:, terms], 1 / found.variances[terms]
 
