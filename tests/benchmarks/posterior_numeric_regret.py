@@ -41,7 +41,7 @@ TRIALS = {
 
 @scenario
 def kinks(draw, world: int = 0):
-    """Kinks, plateaus, bumps and a product of two causes, none of which the priors were tuned on."""
+    """Kinks, plateaus, bumps and a product of two causes, which the priors were not tuned on."""
     rng = np.random.default_rng(world)
 
     def mechanism():
