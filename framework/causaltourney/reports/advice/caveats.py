@@ -9,6 +9,7 @@ from causaltourney.reports.advice.words import Amounts, listed, percent
 from causaltourney.tournament.numbers import counted
 
 _THIN = 0.02
+_MOST_SET_ASIDE = 12
 
 
 def assumptions(advice: Advice, most: int | None) -> Iterator[str]:
@@ -149,6 +150,7 @@ def handling(advice: Advice, most: int | None) -> Iterator[str]:
         if name not in (advice.cluster, advice.weight):
             reasons.setdefault(why, []).append(name)
     if reasons:
-        groups = (f"{listed(names, most and 3)} ({why})" for why, names in reasons.items())
+        few = 3 if most else _MOST_SET_ASIDE
+        groups = (f"{listed(names, few)} ({why})" for why, names in reasons.items())
         yield f"Set aside: {'; '.join(groups)}."
     yield from advice.notes
