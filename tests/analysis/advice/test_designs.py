@@ -122,9 +122,10 @@ def test_doses_stay_within_the_data():
     advice = ask(table, levers=["x=-1..1:3", "x=50"], before="z", baseline="x=0")
     assert [(c.action, c.versus) for c in advice.contrasts] == [("x=1", "x=0"), ("x=-1", "x=0")]
     assert (advice.effects["x=50"].estimate, advice.recommendation) == (None, None)
-    bound = ask(table | {"x": z + 0.55 * x / 1.2 - 0.3 * z}, before="z")
+    bound = ask(table | {"x": x + z}, before="z")
     assert len(bound.effects) < 7
     assert "never came near" in bound.notes[0]
+    assert ask(table | {"x": x + 5 * z}, before="z").reason == "thin overlap"
 
 
 def test_the_rows_that_overlap_get_an_answer_and_a_description():

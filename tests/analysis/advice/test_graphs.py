@@ -124,7 +124,9 @@ def test_nodes_meet_columns_by_spelling_or_label():
         assert ask(smokers(), graph).effects == expected
     table = with_column("AGE")
     for label, effect in ask(table, f"{TRUE}; AGE -> died").effects.items():
-        assert replace(effect, effective_rows=expected[label].effective_rows) == expected[label]
+        rows = expected[label].effective_rows  # A sum in single precision.
+        assert effect.effective_rows == pytest.approx(rows, rel=1e-4)
+        assert vars(replace(effect, effective_rows=rows)) == pytest.approx(vars(expected[label]))
 
 
 @pytest.mark.parametrize(

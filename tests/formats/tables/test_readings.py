@@ -168,6 +168,13 @@ def test_a_last_row_named_total_is_data_unless_it_adds_up(saved):
     assert len(read_table(saved([*rows, ["Total", "", 190]]))) == 20
 
 
+def test_a_total_may_equal_one_of_its_terms(saved):
+    rows = [["x", "y", "n", "change"], *([*row, at, at - 9] for at, row in enumerate(BODY))]
+    assert len(read_table(saved([*rows, ["Total", "", 190, 10]]))) == 20
+    # One sum that could be chance proves nothing.
+    assert len(read_table(saved([*rows, ["Other", "", 25, 10]]))) == 21
+
+
 def test_a_line_that_does_not_fit_can_be_skipped(saved):
     path = saved([["x", "y"], *BODY, ["Source", "Leeds", "2019"]])
     with pytest.raises(InputError, match=r"row 22 .* --skip"):

@@ -43,7 +43,8 @@ def drop_rows(raw: RawTable, header: Sequence[str]) -> Bools:
     for edge in (range(size), range(size)[::-1]):
         for row in edge[: min(_EDGE, size // 2)]:
             texts = (_texts(column[row : row + 1])[0] for column in raw.columns)
-            if any(sample(at)[fold(text)] > 1 for at, text in enumerate(texts)):
+            shared = (at for at, text in enumerate(texts) if sample(at)[fold(text)] > 1)
+            if not all(raw.written and _is_sum(raw, row, at) for at in shared):
                 break
             cells = [_texts(column[row : row + 1])[0] for column in raw.columns]
             samples = list(map(sample, range(len(cells))))
@@ -70,17 +71,29 @@ def _oddity(raw: RawTable, row: int, cells: list[str], samples: list[Counter[str
     gaps = any(samples[at] and not cell for at, cell in enumerate(cells))
     if not (misplaced or novel or gaps):
         return None
-    if any(matches(raw.columns[at], cells[at]).sum() > 1 for at in filled):
+    shared = [at for at in filled if matches(raw.columns[at], cells[at]).sum() > 1]
+    if not all(_is_sum(raw, row, at) for at in shared):  # A sum may equal one of its terms.
         return None
-    sums = (c.numbers for at in numbers if (c := read_column(raw, at)).numeric)
-    if any(isclose(2 * terms[row], np.nansum(terms), rel_tol=1e-5) for terms in sums):
+    if any(_is_sum(raw, row, at) for at in numbers if at not in shared):
         return "adds up the others"
+    if shared:
+        return None
     if not numbers and len(misplaced) >= min(2, len(filled)):
         return "has words in place of numbers"
     if not numbers and cells.count("") == len(cells) - 1 > 0:
         return "is a lone remark"
     vouched = any(raw.names[at] in raw.options.labels for at in filled)
     return _UNPROVEN if novel and len(filled) > 1 and not vouched else None
+
+
+def _is_sum(raw: RawTable, row: int, at: int) -> bool:
+    """Whether a cell is the sum of the rest of its column."""
+    if not read_number(fold(_texts(raw.columns[at][row : row + 1])[0])):
+        return False
+    column = read_column(raw, at)
+    return column.numeric and isclose(
+        2 * column.numbers[row], np.nansum(column.numbers), rel_tol=1e-5
+    )
 
 
 def _keep(raw: RawTable, kept: Bools) -> None:
