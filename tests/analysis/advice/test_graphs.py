@@ -1,7 +1,6 @@
 """How a graph's nodes meet a table's columns, and what happens where the rows contradict it."""
 
 import itertools
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -124,9 +123,9 @@ def test_nodes_meet_columns_by_spelling_or_label():
         assert ask(smokers(), graph).effects == expected
     table = with_column("AGE")
     for label, effect in ask(table, f"{TRUE}; AGE -> died").effects.items():
-        rows = expected[label].effective_rows  # A sum in single precision.
-        assert effect.effective_rows == pytest.approx(rows, rel=1e-4)
-        assert vars(replace(effect, effective_rows=rows)) == pytest.approx(vars(expected[label]))
+        for name, value in vars(expected[label]).items():
+            close = pytest.approx(value, rel=1e-5) if isinstance(value, float) else value
+            assert getattr(effect, name) == close, name
 
 
 @pytest.mark.parametrize(

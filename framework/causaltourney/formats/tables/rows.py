@@ -37,7 +37,8 @@ def drop_rows(raw: RawTable, header: Sequence[str]) -> Bools:
     def sample(at: int) -> Counter[str]:
         cells = raw.columns[at]
         ends = _texts(cells[:_SAMPLE]) + _texts(cells[max(size - _SAMPLE, _SAMPLE) :])
-        return Counter(key for key in map(fold, ends) if key not in _NOTHING)
+        keys = {text: fold(text) for text in set(ends)}
+        return Counter(keys[text] for text in ends if keys[text] not in _NOTHING)
 
     kept, odd = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
     for edge in (range(size), range(size)[::-1]):
