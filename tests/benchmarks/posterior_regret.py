@@ -1,6 +1,7 @@
 """The regret of ``posterior`` and its rivals, on the worlds it was tuned on and on held-out ones.
 
-    python tests/benchmarks/posterior_regret.py networks|scenarios tuning|held-out [NAME ...]
+    python tests/benchmarks/posterior_regret.py networks|scenarios|trials tuning|held-out [NAME ...]
+    python tests/benchmarks/posterior_regret.py paper
 
 The halves were fixed before any tuning. Figures are points lost: 100 times the regret, over that of
 a guess. The last columns are CPU milliseconds a decision.
@@ -17,7 +18,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1]))
 
 import oracles
-from causaltourney import Declined, find_strategy, read_network
+from causaltourney import Declined, Goal, find_strategy, read_network, trial_scenario
 from causaltourney.model.graphs import ancestors
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.plan import plan_run
@@ -33,6 +34,23 @@ SCENARIOS = {
     "held-out": """independent-causes chains reverse-cause fallible-cues imperfect-interventions
     sparse-strong pirates feedback side-effects""",
 }
+TRIALS = {"tuning": "black_politicians", "held-out": "nsw_mixtape social_insure thornton_hiv"}
+_QUESTIONS = {  # The arm, the goal and the baseline of the trials in the package causaldata.
+    "black_politicians": (
+        "treat_out",
+        Goal("responded=1", costs={"treat_out=0": 0.22}),
+        "leg_black,leg_senator,leg_democrat,south",
+    ),
+    "nsw_mixtape": ("treat", "works=True", "age,educ,black,hisp,marr,nodegree"),
+    "social_insure": ("default", "takeup_survey=1", "male,literacy,agpop,risk_averse"),
+    "thornton_hiv": ("any", Goal("got=1", costs={"any=1": 0.38}), "age,hiv2004"),
+}
+PAPER = [  # The rival, the trials and the settings of correlated-causes.
+    ("bayesian", 4000, {"causes": 6, "samples": 1000}),
+    ("bayesian", 2000, {"causes": 6, "samples": 1000, "noise": 0.1}),
+    ("bayesian", 200, {"causes": 14, "samples": 1000, "noise": 0.1}),
+    ("thompson", 1000, {"causes": 6, "samples": 100, "budget": 60}),
+]
 TARGETS = {"tuning": slice(0, 4), "held-out": slice(4, 8)}
 """Of each network's random targets. The tuning networks have held-out targets too."""
 ROSTER = "posterior bayesian model-averaging pc causal-support correlation intervention-finder"
@@ -72,7 +90,7 @@ def show(label, roster, points, times):
     best = 1 + points[1:].argmin()
     print(
         f"{label:26} posterior {points[0]:5.1f}  {roster[best]:>19} {points[best]:5.1f}"
-        f"  posterior {times[0]:7.1f}  bayesian {times[1]:7.1f}",
+        f"  posterior {times[0]:7.1f}  {roster[1]} {times[1]:7.1f}",
         flush=True,
     )
 
@@ -103,20 +121,43 @@ def scenarios(names):
         show(name, roster, 100 * regrets / guess, times)
 
 
+def trials(names):
+    import causaldata
+
+    roster = ["posterior", "doubly-robust"]
+    for name in names:
+        table = getattr(causaldata, name).load_pandas().data
+        if name == "nsw_mixtape":
+            table["works"] = table["re78"] > 0
+        regrets, times, guess = play(roster, trial_scenario(table, *_QUESTIONS[name]), 400)
+        show(name, roster, 100 * regrets / guess, times)
+
+
+def paper():
+    for rival, count, settings in PAPER:
+        regrets, times, guess = play(["posterior", rival], "correlated-causes", count, settings)
+        label = ", ".join(f"{name} {value}" for name, value in settings.items())
+        show(label, ["posterior", rival], 100 * regrets / guess, times)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("worlds", choices=["networks", "scenarios"])
-    parser.add_argument("half", choices=list(NETWORKS))
+    parser.add_argument("worlds", choices=["networks", "scenarios", "trials", "paper"])
+    parser.add_argument("half", choices=list(NETWORKS), nargs="?", default="tuning")
     parser.add_argument("names", nargs="*", help="only these")
     parser.add_argument("--targets", choices=list(TARGETS), help="by default those of the half")
     options = parser.parse_args()
     play(ROSTER.split(), "random-dag", 1, {"size": 24})  # to load the compiled loops
-    if options.worlds == "scenarios":
+    if options.worlds == "paper":
+        paper()
+    elif options.worlds == "trials":
+        trials(options.names or TRIALS[options.half].split())
+    elif options.worlds == "scenarios":
         scenarios(options.names or SCENARIOS[options.half].split())
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        targets = TARGETS[options.targets or options.half]
-        networks(options.names or NETWORKS[options.half], targets, folder)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            targets = TARGETS[options.targets or options.half]
+            networks(options.names or NETWORKS[options.half], targets, folder)
 
 
 if __name__ == "__main__":

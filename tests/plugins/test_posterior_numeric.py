@@ -18,20 +18,14 @@ from causaltourney import (
     Worlds,
     run,
     scenario,
-    strategy,
 )
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
-from causaltourney_plugins.posterior.numeric import numeric_decision
+from causaltourney_plugins.posterior import posterior
 from causaltourney_scenarios.additive_noise import additive_noise
 from causaltourney_scenarios.linear_gaussian import linear_gaussian
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-
-
-@strategy(batched=True)
-def numeric(problem):
-    return numeric_decision(problem, 1.0)
 
 
 def logistic(x):
@@ -75,8 +69,8 @@ def batch_of(source, trials, **settings):
 
 
 def scores_of(source, rival, trials, **settings):
-    board = run(source, [numeric, rival], settings=settings, trials=trials, jobs=0).leaderboard
-    return board["numeric"].score.value, board[rival].score.value
+    board = run(source, [posterior, rival], settings=settings, trials=trials, jobs=0).leaderboard
+    return board["posterior"].score.value, board[rival].score.value
 
 
 @pytest.mark.parametrize(
@@ -93,7 +87,7 @@ def scores_of(source, rival, trials, **settings):
 )
 def test_every_goal_is_estimated_within_its_uncertainty(goal, largest):
     batch = batch_of(clinic(goal), 3, samples=3000)
-    decision = numeric.decide(batch.problem("numeric"))
+    decision = posterior.decide(batch.problem("numeric"))
     errors = np.abs(decision.estimates - batch.block.truth)
     assert (errors <= 4 * decision.uncertainty + 0.003).all()
     assert decision.uncertainty.max() < largest
@@ -102,7 +96,7 @@ def test_every_goal_is_estimated_within_its_uncertainty(goal, largest):
 
 def test_missing_values_leave_a_curve_its_shape():
     batch = batch_of(clinic(Goal(maximize="Relief")), 3, samples=3000, missing=0.2)
-    errors = numeric(batch.problem("numeric")) - batch.block.truth
+    errors = posterior(batch.problem("numeric")) - batch.block.truth
     assert np.abs(errors.mean(axis=0)).max() < 0.2
 
 
@@ -114,7 +108,7 @@ def test_imputed_confounders_do_not_flatten_the_curve_of_a_dose():
     data = Data.from_rows([Variable(name, ()) for name in "ZAY"], rows)
     told = Knowledge.from_ranks(data.names, "Y", np.arange(3))
     actions = [Action.dose("A", dose) for dose in (-2, 0, 2)]
-    low, middle, high = numeric(Problem(data, Goal(maximize="Y"), actions, told))
+    low, middle, high = posterior(Problem(data, Goal(maximize="Y"), actions, told))
     assert middle - (low + high) / 2 == pytest.approx(2 - 2 * np.cos(2), abs=0.2)
 
 
@@ -128,7 +122,7 @@ def test_columns_of_many_states_keep_their_common_levels_in_little_memory():
     told = Knowledge.from_ranks(data.names, "Y", np.array([0] * 20 + [1, 2]))
     problem = Problem(data, Goal(maximize="Y"), [Action.dose("A", x) for x in (0, 1)], told)
     tracemalloc.start()
-    without, given = numeric(problem)
+    without, given = posterior(problem)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert given - without == pytest.approx(-1, abs=0.1)
@@ -154,7 +148,7 @@ def test_shocks_that_are_not_normal_do_not_turn_a_straight_edge_round(seed):
     cause, shock = np.random.default_rng(seed).uniform(-1, 1, (2, 3000))
     variables = [Variable("A", ()), Variable("Y", ())]
     data = Data.from_rows(variables, np.column_stack([cause, cause + shock / 2]))
-    (value,) = numeric(Problem(data, Goal(maximize="Y"), [Action.dose("A", 1)]))
+    (value,) = posterior(Problem(data, Goal(maximize="Y"), [Action.dose("A", 1)]))
     assert value == pytest.approx(0.75, abs=0.15)  # The edge keeps its prior odds of 3 to 1.
 
 
@@ -169,21 +163,21 @@ def test_experiments_overrule_a_hidden_cause():
     worlds = Worlds(world, Goal(maximize="Y"), [Action.dose("A", dose) for dose in (-1, 1)])
     source = scenario(name="hidden")(lambda draw: worlds)
     problem = batch_of(source, 5, samples=2000, budget=300).problem("numeric")
-    assert (numeric(problem).argmax(axis=1) == 0).all()
+    assert (posterior(problem).argmax(axis=1) == 0).all()
     assert (problem.spent.sum(axis=1) == 300).all()
 
 
 @pytest.mark.parametrize("settings", [{}, {"missing": 0.2}, {"budget": 21}, {"size": 16}], ids=str)
 def test_a_trial_does_not_depend_on_its_batch(settings):
     batch = batch_of(linear_gaussian, 3, samples=60, **settings)
-    alone = [numeric(batch.problem("numeric", at, at + 1))[0] for at in range(3)]
-    np.testing.assert_array_equal(numeric(batch.problem("numeric")), alone)
+    alone = [posterior(batch.problem("numeric", at, at + 1))[0] for at in range(3)]
+    np.testing.assert_array_equal(posterior(batch.problem("numeric")), alone)
 
 
 @pytest.mark.parametrize("source", [linear_gaussian, additive_noise])
 def test_the_seed_matters_much_less_than_the_uncertainty(source):
     batch = batch_of(source, 2, samples=200)
-    decisions = [numeric.decide(batch.problem(f"seed {seed}")) for seed in range(6)]
+    decisions = [posterior.decide(batch.problem(f"seed {seed}")) for seed in range(6)]
     spread = np.std([decision.estimates for decision in decisions], axis=0)
     assert (spread < 0.25 * decisions[0].uncertainty).all()
 
@@ -198,7 +192,7 @@ def test_units_do_not_matter(seed):
         data = Data.from_rows([Variable(name, ()) for name in variables], rows * unit + origin)
         actions = [Action.dose("A", dose * unit[1] + origin[1]) for dose in (-1, 0.3, 2)]
         told = Knowledge.from_ranks(variables, "Y", np.arange(3))
-        return (numeric(Problem(data, Goal(maximize="Y"), actions, told)) - origin[2]) / unit[2]
+        return (posterior(Problem(data, Goal(maximize="Y"), actions, told)) - origin[2]) / unit[2]
 
     unit = 10 ** rng.uniform(-8, 8, 3)
     moved = estimates(unit, unit * rng.normal(0, 100, 3))
@@ -214,7 +208,7 @@ def test_a_weak_lever_is_adjusted_for_many_weak_confounders():
     variables = [*(Variable(f"C{at}", ()) for at in range(45)), Variable("T"), Variable("Y", ())]
     data = Data.from_rows(variables, rows)
     told = Knowledge.from_ranks(data.names, "Y", np.array([0] * 45 + [1, 2]))
-    without, given = numeric(
+    without, given = posterior(
         Problem(data, Goal(maximize="Y"), [Action.do("T", 0), Action.do("T", 1)], told)
     )
     assert given - without == pytest.approx(-0.3, abs=0.15)
@@ -224,7 +218,7 @@ def test_a_weak_lever_is_adjusted_for_many_weak_confounders():
 @pytest.mark.parametrize("settings", [{}, {"missing": 0.6}, {"budget": 5}], ids=str)
 def test_it_plays_with_hardly_any_rows(samples, settings):
     batch = batch_of(clinic(Goal(maximize="Relief")), 3, samples=samples, **settings)
-    scores = numeric(batch.problem("numeric", 0, 3))
+    scores = posterior(batch.problem("numeric", 0, 3))
     assert (np.isfinite(scores).all(axis=1) | np.isnan(scores).all(axis=1)).all()
     if samples and not settings:
         assert np.isfinite(scores).all()
@@ -235,5 +229,5 @@ def test_constant_copied_and_empty_columns_do_no_harm():
     columns = {"A": a, "B": b, "C": b, "D": 0 * a + 0.1, "E": a * np.nan, "Y": 2 * a}
     data = Data.from_rows([Variable(x, ()) for x in columns], np.column_stack([*columns.values()]))
     told = Knowledge.from_ranks(data.names, "Y", np.array([0, 0, 0, 0, 0, 1]))
-    scores = numeric(Problem(data, Goal(maximize="Y"), [Action.dose(x, 1) for x in "ABDE"], told))
+    scores = posterior(Problem(data, Goal(maximize="Y"), [Action.dose(x, 1) for x in "ABDE"], told))
     np.testing.assert_allclose(scores, [2, *[2 * a.mean()] * 3], atol=0.05)

@@ -10,17 +10,13 @@ from scipy.linalg import null_space
 from scipy.special import multigammaln, softmax
 from scipy.stats import multivariate_t
 
-from causaltourney import Action, Data, Goal, Knowledge, Problem, Variable, strategy
-from causaltourney_plugins.posterior.numeric import graphs, numeric_decision
+from causaltourney import Action, Data, Goal, Knowledge, Problem, Variable
+from causaltourney_plugins.posterior import posterior
+from causaltourney_plugins.posterior.numeric import graphs
 from causaltourney_plugins.posterior.numeric.basis import Basis
 from causaltourney_plugins.posterior.numeric.families import subset_scores
 from causaltourney_plugins.posterior.numeric.sample import sample_of
 from causaltourney_plugins.posterior.numeric.screening import screen
-
-
-@strategy(batched=True)
-def numeric(problem):
-    return numeric_decision(problem, 1.0)
 
 
 def problem_of(columns, goal, actions, edges=None, states=()):
@@ -115,7 +111,7 @@ def test_the_estimates_are_the_average_over_all_linear_graphs(seed, monkeypatch)
             scores.append(sum(fits[family][0] for family in zip(order, graph, strict=True)))
             effects.append(np.linalg.inv(np.eye(4) - weights)[:3, 3])
     columns, actions = dict(zip("ABCY", rows.T, strict=True)), [Action.dose(x, 1) for x in "ABC"]
-    decision = numeric.decide(problem_of(columns, Goal(maximize="Y"), actions))
+    decision = posterior.decide(problem_of(columns, Goal(maximize="Y"), actions))
     errors = decision.estimates - softmax(scores) @ np.array(effects)
     assert (np.abs(errors) < 0.25 * decision.uncertainty).all()
 
@@ -125,7 +121,7 @@ def test_given_the_graph_it_agrees_with_least_squares():
     columns = {"Z": 100 + 20 * z, "A": z + a, "Y": 7 + 3 * z - 2 * (z + a) + y}
     edges, doses = [("Z", "A"), ("Z", "Y"), ("A", "Y")], np.array([-2.0, 2.0])
     actions = [Action.dose("A", dose) for dose in doses]
-    decision = numeric.decide(problem_of(columns, Goal(maximize="Y"), actions, edges))
+    decision = posterior.decide(problem_of(columns, Goal(maximize="Y"), actions, edges))
     fit = smf.ols("Y ~ Z + A", pd.DataFrame(columns)).fit()
     expected = fit.get_prediction(pd.DataFrame({"Z": columns["Z"].mean(), "A": doses}))
     np.testing.assert_allclose(decision.estimates, expected.predicted_mean, atol=0.02)
@@ -142,7 +138,7 @@ def test_a_discrete_goal_agrees_with_logistic_standardisation():
     frame, states = pd.DataFrame({"Z": z, "A": arm, "Y": cured * 1}), {"A": "abc", "Y": "01"}
     actions = [Action.do(Variable("A", tuple("abc")), state) for state in range(3)]
     edges = [("Z", "A"), ("Z", "Y"), ("A", "Y")]
-    decision = numeric.decide(problem_of(dict(frame), Goal("Y=1"), actions, edges, states))
+    decision = posterior.decide(problem_of(dict(frame), Goal("Y=1"), actions, edges, states))
     fit = smf.logit("Y ~ Z + C(A)", frame).fit(disp=False)
     expected = [fit.predict(frame.assign(A=state)).mean() for state in range(3)]
     np.testing.assert_allclose(decision.estimates, expected, atol=0.006)

@@ -1,10 +1,19 @@
-"""The action with the best posterior mean, over graphs, mechanisms, hidden causes and noise."""
+"""The action with the best posterior mean, over graphs, mechanisms, hidden causes and noise.
+
+``numeric`` serves problems with a numeric variable. For the others, read from ``discrete`` down:
+
+- ``beliefs`` narrows a trial to the ``space`` of worlds that matter (``relevance``, ``priors``),
+  reads its rows as ``cases``, and values the actions in the posterior's ``networks``.
+- ``sampling`` gets those from an ``exact`` sum, or from a ``chain`` over graphs. That is ``latent``
+  where true values are open, as with ``noise``, for which it weighs the ``evidence``.
+- ``design`` spends a budget, and ``targets`` learns what uncertain actions do.
+
+The modules whose names start with an underscore are compiled.
+"""
 
 from typing import Annotated
 
-import numpy as np
-
-from causaltourney import Decision, Declined, Parameter, Problem, Tag, strategy
+from causaltourney import Decision, Parameter, Problem, Tag, strategy
 
 
 @strategy(
@@ -23,14 +32,10 @@ def posterior(
 
     With a budget, it first experiments where that most improves the choice.
     """
-    from .beliefs import beliefs
-    from .design import experiment
+    if problem.observed.numeric:
+        from .numeric import numeric_decision
 
-    if numeric := problem.observed.numeric:
-        raise Declined(f"needs discrete variables, and {numeric[0]} is numeric")
-    experiment(problem, effort)
-    mean, deviation = np.empty((2, problem.trials, len(problem.actions)))
-    noise = np.empty(problem.trials)
-    for trial, belief in beliefs(problem, effort, np.ones(problem.trials, bool)):
-        mean[trial], deviation[trial], noise[trial] = belief.mean, belief.deviation, belief.noise
-    return Decision(mean, mean, deviation, {"noise": noise})
+        return numeric_decision(problem, effort)
+    from .discrete import discrete_decision
+
+    return discrete_decision(problem, effort)

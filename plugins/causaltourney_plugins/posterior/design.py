@@ -7,8 +7,8 @@ from causaltourney.arrays import Floats, Ints
 from causaltourney.learning.experiments import carry_out, lots
 
 from .beliefs import beliefs
+from .rounds import rounds
 
-ROUNDS = 8
 _INTERIM_EFFORT = 0.4
 _RIVALS = 32
 _DIGITS = 9
@@ -25,10 +25,7 @@ def experiment(problem: Problem, effort: float) -> None:
     # Utilities are rescaled to run from 0 to 1, so that their unit does not matter.
     span = high - low or 1.0
     costs = problem.goal.costs(problem.actions) / span
-    for turn in range(ROUNDS):
-        left = problem.budget - problem.spent.sum(axis=1)
-        if not left.any():
-            return
+    for turn, left, rows in rounds(problem):
         # A setting that often occurs by itself is partly learned from the other actions' rows.
         seen, cases = _occurrence(problem)
         anyway = left[:, None] * seen / (cases + 2)
@@ -40,7 +37,6 @@ def experiment(problem: Problem, effort: float) -> None:
             amounts = left[trial], anyway[trial]
             most, least = knowledge_gradient(mean, deviations, doubt, costs, *amounts)
             gains[trial] = np.maximum(most - least, 1e-100)
-        rows = -(-left // (ROUNDS - turn))
         carry_out(problem, _apportion(rows, gains, lots(problem, 1, turn)))
 
 

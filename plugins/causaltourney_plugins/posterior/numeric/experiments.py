@@ -9,9 +9,9 @@ from causaltourney.arrays import Floats, ratio
 from causaltourney.learning.experiments import carry_out
 from causaltourney.problems.records import OBSERVED
 
+from ..rounds import rounds
 from .values import Belief, model_values
 
-_ROUNDS = 8
 _REFITS = (0, 2, 5)
 _INTERIM_EFFORT = 0.2
 _MISFITS = np.array([0.01, 0.1, 0.3, 1.0, 3.0]) ** 2
@@ -23,17 +23,14 @@ _POOLED_ROWS = 10
 def experiment(problem: Problem, effort: float, generators: Sequence[np.random.Generator]) -> None:
     """Spend the budget in rounds. A row goes to the best or the second best action of a draw."""
     costs = problem.goal.costs(problem.actions)
-    for turn in range(_ROUNDS):
-        left = problem.budget - problem.spent.sum(axis=1)
-        if not left.any():
-            return
+    for turn, _, due in rounds(problem):
         if turn in _REFITS:
             modelled = model_values(problem, _INTERIM_EFFORT * effort, generators)
         mean, variance = with_outcomes(problem, modelled)
         mean, deviation = np.nan_to_num(mean) - costs, np.sqrt(np.nan_to_num(variance, nan=1))
         plan = np.zeros(mean.shape, np.int64)
         for trial, rng in enumerate(generators):
-            rows = -(-left[trial] // (_ROUNDS - turn))
+            rows = due[trial]
             draws = rng.normal(mean[trial], deviation[trial], (rows, len(costs)))
             best = np.argsort(-draws, axis=1)[:, :2]
             chosen = best[np.arange(rows), np.arange(rows) % best.shape[1]]
