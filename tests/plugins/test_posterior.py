@@ -28,7 +28,7 @@ from causaltourney import (
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.plan import plan_run
 from causaltourney.tournament.scoring import choice_shares
-from causaltourney_plugins.posterior import posterior, priors
+from causaltourney_plugins.posterior import posterior, priors, relevance
 
 
 def deal(scenario, trials, **settings):
@@ -100,6 +100,36 @@ def test_it_adjusts_for_a_confounder_of_many_states():
     estimates = posterior(Problem(data, Setting("E"), [Action.do("T", 0), Action.do("T")], told))
     truth = [expit(shift - 2 * ages).mean() for shift in (0, 0.8)]
     assert estimates.mean(axis=0) == pytest.approx(truth, abs=0.03)
+
+
+def test_a_hidden_cause_of_the_baseline_and_the_outcome_is_adjusted_away_whatever_the_seed():
+    network = Network(
+        [
+            Node("U", Table.binary(0.5), hidden=True),
+            *(Node(name, NoisyOr([0.6], 0.2), ("U",)) for name in "AB"),
+            Node("T", NoisyOr([0.5, 0.5], 0.1), ("A", "B")),
+            Node("E", NoisyOr([0.3, 0.7], 0.1), ("T", "U")),
+        ]
+    )
+    rows = sample_rows(network, 20_000, np.random.default_rng(0))[0]
+    data, shared = Data.from_rows(network.observed, [rows] * 4), np.array([1, 1, 0, 1], bool)
+    told = Knowledge.from_ranks(data.names, "E", np.array([0, 0, 1, 2]), np.outer(shared, shared))
+    actions = [Action.do("T", 0), Action.do("T")]
+    estimates = posterior(Problem(data, Setting("E"), actions, told))
+    assert np.abs(estimates - do_values(network, Setting("E"), actions)).max() < 0.015
+    assert np.ptp(estimates, axis=0).max() < 1e-4
+
+
+def test_a_hidden_cause_stays_where_adjusting_for_its_child_would_open_a_back_door():
+    def stays(*further):
+        edges = [("W", "B"), ("W", "T"), ("B", "E"), ("T", "E"), *further]
+        told = Knowledge.from_edges([*"WBTE"], "E", possible=edges, confounded=[("B", "E")]).trial(
+            0
+        )
+        return relevance.without_idle_confounders(told, np.arange(4) == 2).confounded.any()
+
+    assert stays()
+    assert not stays(("W", "E"))
 
 
 def test_it_finds_the_noise_among_many_causes():

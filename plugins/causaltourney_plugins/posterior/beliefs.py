@@ -11,7 +11,7 @@ from causaltourney.learning.goals import goal_variables
 
 from .cases import Cases, distinct_rows
 from .networks import Sample
-from .relevance import CORE, relevant
+from .relevance import CORE, relevant, without_idle_confounders
 from .sampling import sample_posterior
 from .space import Space
 from .targets import Targets, natural_chances
@@ -59,6 +59,8 @@ class _Reader:
         self.incomplete, self.tried = bool(data.incomplete), data.actions
         self.actions = [_without_parents(action) for action in problem.actions]
         self.uncertain = [a for a in dict.fromkeys((*self.actions, *self.tried)) if a.uncertain]
+        named = {one.variable for action in (*self.actions, *self.tried) for one in action.settings}
+        self.levers = np.array([name in named or bool(self.uncertain) for name in data.names])
         self.rows, self.seeds = data.patterns(incomplete=True), problem.seeds.tolist()
         self.spent = problem.spent.sum(axis=1).tolist()
         self.natural = data.natural().T
@@ -90,7 +92,7 @@ class _Reader:
         self, trials: list[int], effort: float, noisy: Bools
     ) -> Iterator[tuple[int, Belief]]:
         """Of one trial, or of several that share a space."""
-        knowledge = self.knowledge.trial(trials[0])
+        knowledge = without_idle_confounders(self.knowledge.trial(trials[0]), self.levers)
         first = np.array(self.rows.columns[trials[0]]), np.array(self.rows.weights[trials[0]])
         kept, core = relevant(knowledge, self.wanted, self.sizes, *first, self._useful(knowledge))
         space, natural = (

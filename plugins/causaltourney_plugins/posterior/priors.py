@@ -39,7 +39,8 @@ STYLES = np.array([0.25, 0.2, 0.15, 0.12, 0.13, 0.15])
 These are the chances of: nothing happens without a cause; causes add to a background; anything
 goes; arbitrary tables; nearly deterministic tables; effects add up in log odds.
 """
-_ROOT_ODDS = np.array([94, 5, 1, 0, 0, 0, 0, 0, 0, 0])
+_ROOT_ODDS = np.pad([94, 5, 1], (0, len(KINDS) - 3))
+"""A variable that can have no parent is one of the tables."""
 
 MOST_NOISE = 0.5
 """Records are faithful, or have a level of noise that is uniform up to this."""

@@ -1,11 +1,15 @@
 """The part of a large graph that can matter to the goal, and the edges that are worth proposing."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from causaltourney import Knowledge
 from causaltourney.arrays import Array, Bools, Floats, Ints
+from causaltourney.model.graphs import reachable
 
 from ._associations import associations
+from .priors import hidden_causes
 
 CORE = 12
 """The most variables whose parents are searched for."""
@@ -14,6 +18,27 @@ _MOST_CANDIDATES = 128
 _FEW = 8
 """Among no more variables than this, all edges are proposed equally often."""
 _GOAL_SHARE = 0.3
+
+
+def without_idle_confounders(knowledge: Knowledge, levers: Bools) -> Knowledge:
+    """Drop each hidden cause for which its children can stand in, as with a trial's baseline.
+
+    That is so if they share no other, if actions move one of them at most, and if the rest and
+    their possible causes may cause them all. The rest, of which only the joint distribution
+    matters, then get an order.
+    """
+    if not knowledge.confounded.any():
+        return knowledge
+    moved = levers | (levers @ reachable(knowledge.possible))
+    leads = knowledge.possible | np.eye(len(levers), dtype=bool)
+    possible, confounded = knowledge.possible.copy(), knowledge.confounded.copy()
+    for children in hidden_causes(knowledge.confounded):
+        rest, others = children[~moved[children]], len(children) - 1
+        alone = (knowledge.confounded[children].sum(axis=1) == others).all()
+        if alone and len(rest) >= others and leads[leads[:, rest].any(axis=1)][:, children].all():
+            possible[np.ix_(rest, rest)] = rest[:, None] < rest
+            confounded[children] = False
+    return replace(knowledge, possible=possible, confounded=confounded)
 
 
 def relevant(
