@@ -95,10 +95,8 @@ class _Reader:
         knowledge = without_idle_confounders(self.knowledge.trial(trials[0]), self.levers)
         first = np.array(self.rows.columns[trials[0]]), np.array(self.rows.weights[trials[0]])
         kept, core = relevant(knowledge, self.wanted, self.sizes, *first, self._useful(knowledge))
-        space, natural = (
-            Space.of(self.variables, self.wanted, knowledge, kept, core),
-            self.natural[kept],
-        )
+        space = Space.of(self.variables, self.wanted, self.levers, knowledge, kept, core)
+        natural = self.natural[kept]
         batch = [self._cases(trial, space, kept, natural) for trial in trials]
         samples, noise = sample_posterior(batch, effort, noisy[trials])
         targets = self._targets(space, samples, batch[0])

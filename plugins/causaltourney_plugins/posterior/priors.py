@@ -46,6 +46,9 @@ MOST_NOISE = 0.5
 """Records are faithful, or have a level of noise that is uniform up to this."""
 EXPECTED_PARENTS = 3
 """An open edge is as likely as not, unless that would give a variable more parents than this."""
+ADJUSTED_ODDS, MOST_ADJUSTED = 5.0, 12
+"""In a study of one lever, it and its baseline were recorded because they bear on the goal. This
+adds to the log odds of those edges, unless there are too many."""
 HIDDEN_ODDS = 1.0
 """The log odds that a hidden cause acts on a variable that it may act on."""
 SURE_HITS = 0.5
@@ -95,6 +98,16 @@ def edge_odds(knowledge: Knowledge) -> Floats:
     odds = share * EXPECTED_PARENTS / np.maximum(others, EXPECTED_PARENTS)
     logs = np.log(odds, out=np.full(odds.shape, -np.inf), where=free)
     return np.where(knowledge.required, np.inf, logs)
+
+
+def studied(knowledge: Knowledge, levers: Bools) -> Bools:
+    """A sole lever and what is known to come before it; nothing if it is not such a study."""
+    if levers.sum() != 1:
+        return np.zeros_like(levers)
+    possible, lever = knowledge.possible, levers.argmax()
+    before = possible[:, lever] & ~possible[lever]
+    marked: Bools = (before | levers) & (0 < before.sum() < MOST_ADJUSTED)
+    return marked
 
 
 def hidden_causes(confounded: Bools) -> list[Ints]:

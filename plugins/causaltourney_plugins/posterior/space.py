@@ -10,6 +10,7 @@ from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.model.network import auxiliary
 
 from .priors import (
+    ADJUSTED_ODDS,
     HIDDEN_ODDS,
     KINDS,
     MAX_TABLE,
@@ -18,6 +19,7 @@ from .priors import (
     edge_odds,
     hidden_causes,
     kind_chances,
+    studied,
 )
 
 _MOST_HIDDEN = 4
@@ -50,6 +52,7 @@ class Space:
         cls,
         variables: tuple[Variable, ...],
         goal: Bools,
+        levers: Bools,
         knowledge: Knowledge,
         kept: Ints,
         core: Bools,
@@ -68,6 +71,9 @@ class Space:
         sizes = np.array([variable.size for variable in listed])
         odds, ways = np.full((len(listed),) * 2, -np.inf), np.ones((len(listed),) * 2)
         odds[:visible, :visible] = edge_odds(knowledge)[pairs].T
+        # The lever counts twice, so that it keeps its place if not all fit in a table.
+        adjusted = np.outer(goal, studied(knowledge, levers) * (1 + levers))
+        odds[:visible, :visible] += ADJUSTED_ODDS * adjusted[pairs]
         if not core.all():
             searched = goal[kept, None] | (core[:, None] & core)
             odds[:visible, :visible][~searched & ~knowledge.required[pairs].T] = -np.inf
