@@ -22,6 +22,7 @@ from causaltourney import (
     check,
     do_values,
     find_strategy,
+    intervene,
     run,
     sample_rows,
 )
@@ -77,7 +78,7 @@ def test_a_trial_has_the_same_scores_in_any_batch(scenario, settings):
     assert posterior(hand.problem("posterior", 3, 4))[0] == pytest.approx(whole[3], abs=1e-12)
 
 
-@pytest.mark.parametrize("coding", itertools.product((0, 1), repeat=3), ids=str)
+@pytest.mark.parametrize("coding", list(np.ndindex(2, 2, 2)), ids=str)
 def test_it_treats_kidney_stones_with_a_whatever_the_seed_and_the_coding(coding):
     rows = np.array([list(itertools.product((0, 1), repeat=3))] * 20) ^ coding
     weights = [6, 81, 36, 234, 71, 192, 25, 55]  # Charig et al. (1986)
@@ -228,6 +229,21 @@ def test_odd_shapes_and_overfull_families_give_probabilities(sizes, rows):
         decision = posterior.using(effort=0.1).decide(problem)
         assert ((decision.estimates >= 0) & (decision.estimates <= 1)).all()
         assert np.isfinite(decision.uncertainty).all()
+
+
+def test_a_known_graph_too_dense_for_inference_is_simulated():
+    names = [f"V{at}" for at in range(40)]
+    nodes = [
+        Node(name, NoisyOr([0.02] * (at - 1) + [0.5], 0.05), tuple(names[:at]))
+        for at, name in enumerate(names[1:], start=1)
+    ]
+    network, rng = Network([Node("V0", Table.binary(0.5)), *nodes]), np.random.default_rng(0)
+    actions = [Action.do("V38", 0), Action.do("V38")]
+    truth = [sample_rows(intervene(network, a), 20_000, rng)[0, :, -1].mean() for a in actions]
+    data = Data.from_rows(network.variables, sample_rows(network, 1500, rng)[0])
+    every = np.triu(np.ones((40, 40), bool), 1)
+    problem = Problem(data, Setting("V39"), actions, Knowledge.of(names, "V39", every, every))
+    assert posterior.using(effort=0.2)(problem) == pytest.approx(truth, abs=0.07)
 
 
 def test_hidden_causes_cover_exactly_the_pairs_that_may_be_confounded():

@@ -5,8 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from causaltourney import Action, Knowledge, Node, Problem, Table
+from causaltourney import (
+    Action,
+    Goal,
+    Knowledge,
+    Network,
+    Node,
+    Problem,
+    Table,
+    intervene,
+    sample_rows,
+)
 from causaltourney.arrays import Bools, Floats, Ints
+from causaltourney.errors import TooLarge
 from causaltourney.learning.goals import goal_variables
 
 from .cases import Cases, distinct_rows
@@ -18,6 +29,7 @@ from .targets import Targets, natural_chances
 
 _BATCH = 32
 """The most trials that are worked out together, at an effort of 1."""
+_SIMULATED_ROWS = 2000
 _UNTOUCHED = 0.9
 """An uncertain action's rows show a mechanism if it leaves it alone with more than this chance."""
 
@@ -142,7 +154,24 @@ class _Reader:
             ]
         if absent := [node for node in self.idle if node.name not in network.nodes]:
             network = network.replace(*absent)
-        return self.goal.values(network, actions)
+        try:
+            return self.goal.values(network, actions)
+        except TooLarge:
+            seed = cases.rng.integers(2**63)
+            means = [_simulated(network, self.goal, action, int(seed)) for action in actions]
+            return self.goal.net(np.column_stack(means), actions)
+
+
+def _simulated(network: Network, goal: Goal, action: Action, seed: int) -> Floats:
+    """The mean utility (worlds) of rows drawn under an action, where inference is too dear."""
+    if any(setting.variable in network.nodes for setting in action.settings):
+        changed = intervene(network, action)
+    else:
+        changed = network
+    rows = sample_rows(changed, _SIMULATED_ROWS, np.random.default_rng(seed)).astype(float)
+    names = [variable.name for variable in changed.observed]
+    means = goal.utility(lambda name: rows[..., names.index(name)]).mean(axis=-1)
+    return np.broadcast_to(means, network.worlds)
 
 
 def _without_parents(action: Action) -> Action:

@@ -73,7 +73,7 @@ def _first_guess(chain: LatentChain, child: int) -> tuple[Bools, Floats]:
     Where it can, that is a noisy-OR, which is quick to fit with the true values summed out.
     """
     space, parents = chain.space, np.zeros_like(chain.parents)
-    if space.sizes[child] == 2:
+    if space.sizes[child] == 2 and space.possible[child].any():
         strengths = _strengths(chain, chain.cases, child, [chain.completion], chain.noise, 1)[0, 1]
         parents[child, space.possible[child]] = strengths[:-1] > 0
         if space.tabled(parents)[child]:
