@@ -1,5 +1,6 @@
 """What each action is believed to achieve, in each trial of a problem."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -21,14 +22,13 @@ from causaltourney.errors import TooLarge
 from causaltourney.learning.goals import goal_variables
 
 from .cases import Cases, distinct_rows
+from .exact import batch_size
 from .networks import Sample
 from .relevance import CORE, relevant, without_idle_confounders
 from .sampling import sample_posterior
 from .space import Space
 from .targets import Targets, natural_chances
 
-_BATCH = 32
-"""The most trials that are worked out together, at an effort of 1."""
 _SIMULATED_ROWS = 2000
 _UNTOUCHED = 0.9
 """An uncertain action's rows show a mechanism if it leaves it alone with more than this chance."""
@@ -54,9 +54,11 @@ class Belief:
 
 def beliefs(problem: Problem, effort: float, noisy: Bools) -> Iterator[tuple[int, Belief]]:
     """Each trial with its belief, given its rows so far. Only ``noisy`` ones' records may err."""
-    reader, most = _Reader(problem), max(int(_BATCH / max(effort, 1)), 1)
+    reader = _Reader(problem)
     for knowledge, trials in problem.knowledge.groups():
-        step = most if reader.shares_space(knowledge) else 1
+        step = 1
+        if len(trials) > 1 and reader.shares_space(knowledge):
+            step = math.ceil(batch_size(reader.space(trials[0])[0]) / max(effort, 1))
         for start in range(0, len(trials), step):
             yield from reader.beliefs(trials[start : start + step].tolist(), effort, noisy)
 
@@ -100,14 +102,18 @@ class _Reader:
         own_parts = knowledge.onsets is not None or self._useful(knowledge).sum() > CORE
         return not own_parts and not self.uncertain
 
+    def space(self, trial: int) -> tuple[Space, Ints]:
+        """A trial's space, and the positions of its variables in the data."""
+        knowledge = without_idle_confounders(self.knowledge.trial(trial), self.levers)
+        rows = np.array(self.rows.columns[trial]), np.array(self.rows.weights[trial])
+        kept, core = relevant(knowledge, self.wanted, self.sizes, *rows, self._useful(knowledge))
+        return Space.of(self.variables, self.wanted, self.levers, knowledge, kept, core), kept
+
     def beliefs(
         self, trials: list[int], effort: float, noisy: Bools
     ) -> Iterator[tuple[int, Belief]]:
         """Of one trial, or of several that share a space."""
-        knowledge = without_idle_confounders(self.knowledge.trial(trials[0]), self.levers)
-        first = np.array(self.rows.columns[trials[0]]), np.array(self.rows.weights[trials[0]])
-        kept, core = relevant(knowledge, self.wanted, self.sizes, *first, self._useful(knowledge))
-        space = Space.of(self.variables, self.wanted, self.levers, knowledge, kept, core)
+        space, kept = self.space(trials[0])
         natural = self.natural[kept]
         batch = [self._cases(trial, space, kept, natural) for trial in trials]
         samples, noise = sample_posterior(batch, effort, noisy[trials])

@@ -26,6 +26,7 @@ _MOST_SETS = 300
 _MOST_CELLS = 2**10
 _MOST_REVERSIBLE = 3
 _MOST_VARIABLES = 16
+_MOST_TRIALS, _BATCH_CELLS = 32, 2**15
 _NEGLIGIBLE = 1e-9
 
 
@@ -52,6 +53,14 @@ def orders(space: Space) -> list[Bools]:
         if not ends or not (allowed & reachable(allowed).T).any():
             found.append(allowed)
     return [one for one in found if (one.sum(axis=1) >= space.least).all()]
+
+
+def batch_size(space: Space) -> int:
+    """How many trials to sum over together. One if no sum is exact, as chains gain nothing."""
+    if not orders(space):
+        return 1
+    cells = np.where(space.possible, space.sizes + space.open, 1).prod(axis=1) @ space.sizes
+    return int(np.clip(_BATCH_CELLS // cells, 1, _MOST_TRIALS))
 
 
 class _Choices:
