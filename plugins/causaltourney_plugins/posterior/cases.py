@@ -77,7 +77,7 @@ class Cases:
     def complete(self) -> "Cases":
         """The records that lack no value but those of hidden causes."""
         lacking = self.unknown[: self.space.visible]
-        return self.take(~lacking.any(axis=0)) if lacking.any() else self
+        return self.take(~lacking.max(axis=0)) if lacking.any() else self
 
     @cached_property
     def proposals(self) -> Floats:

@@ -38,7 +38,7 @@ def _uncaused(cases: Cases) -> bool:
     """Whether anything was recorded without any of its possible causes, as noise would have it."""
     possible, present = cases.space.possible, cases.guess > 0
     alone = present & cases.records.natural & ~(possible @ present)
-    return bool(alone.any(axis=1) @ possible.any(axis=1))
+    return bool(alone[possible.any(axis=1)].any())
 
 
 def noise_ceiling(cases: Cases, parents: Bools) -> float:
