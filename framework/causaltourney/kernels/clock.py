@@ -3,8 +3,9 @@
 Strategies are timed and timed out by it, so a first run costs them nothing extra.
 """
 
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 
@@ -44,6 +45,16 @@ def resume() -> None:
     if _state.depth == 0:
         _state.lost += time.perf_counter() - _state.paused_at
         _state.on_pause(False)
+
+
+@contextlib.contextmanager
+def paused() -> Iterator[None]:
+    """Stop the clock for a while."""
+    pause()
+    try:
+        yield
+    finally:
+        resume()
 
 
 def note_compilation() -> None:

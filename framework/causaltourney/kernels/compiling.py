@@ -3,7 +3,8 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -11,13 +12,16 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.core.registry import cpu_target
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher, cpu_target
 from numba.extending import overload
 
 from causaltourney.kernels import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_POLL_SECONDS = 0.02
+_LONGEST_WAIT_SECONDS = 60
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -25,12 +29,13 @@ def kernel(function: Function, **options: Any) -> Function:
 
     The result is kept on disk, if there is a folder that can be written.
     """
+    if numba.config.DISABLE_JIT:
+        return function
     # numba notices changes only to the function's own file, but names the cache after the function.
     function.__qualname__ += f"_{_digest(function.__module__)}"
-    compiled = numba.njit(**{"nogil": True, "error_model": "numpy"} | options)(function)
-    if not numba.config.DISABLE_JIT:
-        with contextlib.suppress(RuntimeError):  # numba's word for having no such folder
-            compiled.enable_caching()
+    compiled = _Kernel(function, _OPTIONS | options)
+    with contextlib.suppress(RuntimeError):  # numba's word for having no such folder
+        compiled.enable_caching()
     return cast(Function, compiled)
 
 
@@ -48,8 +53,50 @@ def by_type(versions: Mapping[type, Callable[..., Any]], **options: Any) -> Call
         version = versions[arguments[0].instance_class]
         return lambda *arguments: version(*arguments)
 
-    overload(call, jit_options=options, strict=False)(choose)
+    overload(call, jit_options=_OPTIONS | options, strict=False)(choose)
     return call
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as other kernels call it: compiled once for an integer, not for each literal."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as Python calls it. Only this form pays for code that unpacks Python's objects."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._callee = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
+
+    def compile(self, sig: Any) -> Any:
+        """Load or compile. If another process is compiling this kernel, wait for its result."""
+        folder = self.stats.cache_path
+        with clock.paused(), _locked(folder and Path(folder, f"{self.__qualname__}.lock")):
+            return super().compile(sig)
+
+
+@contextlib.contextmanager
+def _locked(path: Path | None) -> Iterator[None]:
+    """Hold a file's lock if that can be had. It only saves work, so nothing depends on it."""
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(ImportError, OSError):
+            import fcntl
+
+            if path:
+                file = held.enter_context(path.open("a"))
+                for _ in range(int(_LONGEST_WAIT_SECONDS / _POLL_SECONDS)):
+                    with contextlib.suppress(BlockingIOError):
+                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        break
+                    time.sleep(_POLL_SECONDS)
+        yield
 
 
 @cache
