@@ -79,8 +79,8 @@ from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available
 from .tournament.listing import profiles as profiles
 from .tournament.lookup import find_strategy as find_strategy
+from .tournament.progress import Progress as Progress
 from .tournament.results import Results as Results
-from .tournament.runner import Progress as Progress
 from .tournament.runner import run as run
 from .tournament.saved.loading import load_run as load_run
 from .tournament.statistics import Estimate as Estimate

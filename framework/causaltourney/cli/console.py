@@ -3,12 +3,12 @@
 import contextlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from causaltourney.contracts.report import Report
-    from causaltourney.tournament.runner import Progress
+    from causaltourney.tournament.progress import Progress
 
 
 def say(message: str) -> None:
@@ -30,16 +30,27 @@ def emit(report: "Report", format: str) -> None:
 @contextlib.contextmanager
 def progress_bar(label: str = "Playing") -> Iterator["Progress"]:
     """A listener for ``run`` that draws a bar if stderr is a terminal."""
-    from causaltourney.tournament.runner import Progress
+    from causaltourney.tournament.progress import Progress
 
     if not sys.stderr.isatty():
         yield Progress(say=say)
         return
     from rich import progress
     from rich.console import Console
+    from rich.markup import escape
+
+    from causaltourney.reports.terminal import printable
 
     columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
     console = Console(stderr=True)
     with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
-        yield Progress(lambda done, total: bar.update(task, completed=done, total=total), say)
+
+        def advance(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+
+        def compiling(names: Sequence[str]) -> None:
+            text = f"Compiling {', '.join(names)}" if names else label
+            bar.update(task, description=escape(printable(text)))
+
+        yield Progress(advance, say, compiling)

@@ -9,7 +9,7 @@ from causaltourney.arrays import Bools, Floats, Seeds
 from causaltourney.kernels import discrete_gains as discrete
 from causaltourney.kernels import gaussian_gains as gaussian
 from causaltourney.kernels.compiling import by_type, kernel
-from causaltourney.kernels.graphs import add_paths, find_paths, has_indirect_path
+from causaltourney.kernels.graphs import add_paths, find_paths, has_indirect_path, remove_paths
 from causaltourney.kernels.random_numbers import pick
 
 _MOST_CHANGES = 8
@@ -104,5 +104,5 @@ def _switch(
     if edges[parent, child]:
         add_paths(paths, parent, child)
     elif not has_indirect_path(edges, paths, parent, child):
-        find_paths(edges, paths)
+        remove_paths(edges, paths, parent)
     _update_gains(sample, objective, edges, gains, child)

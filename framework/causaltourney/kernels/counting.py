@@ -30,6 +30,25 @@ def accumulate(counts: Array, codes: Array, weights: Array) -> None:
 
 
 @kernel
+def count_complete(
+    columns: NDArray[np.uint8], weights: Ints, sizes: Ints, axes: Ints, codes: Array, counts: Ints
+) -> None:
+    """Write the flat table over some variables into ``counts``, of the rows complete in them.
+
+    ``codes`` is room for a signed number for each row. Allocates nothing.
+    """
+    codes[:], counts[:] = 0, 0
+    for axis in axes:
+        column, size = columns[axis], sizes[axis]
+        for row in range(len(codes)):
+            known = (column[row] < size) & (codes[row] >= 0)
+            codes[row] = codes[row] * size + column[row] if known else -1
+    for row in range(len(codes)):
+        if codes[row] >= 0:
+            counts[np.uint64(codes[row])] += weights[row]
+
+
+@kernel
 def renumber(codes: Array, span: int) -> int:
     """Number the codes that occur from zero, in place, and return how many do.
 

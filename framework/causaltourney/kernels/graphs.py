@@ -134,12 +134,35 @@ def find_paths(edges: Bools, paths: Bools) -> None:
     """Mark the pairs that a directed path joins, each variable's from its children's."""
     paths[:] = False
     for parent in sinks_first(edges):
-        row = paths[parent]
-        for child in range(len(edges)):
-            if edges[parent, child] and not row[child]:
-                below, row[child] = paths[child], True
-                for end in range(len(edges)):
-                    row[end] |= below[end]
+        _paths_from(edges, paths, parent)
+
+
+@kernel
+def remove_paths(edges: Bools, paths: Bools, parent: int) -> None:
+    """Mend the paths after ``parent`` has lost an edge. Only it and its ancestors can lose any."""
+    starts, descendants, count = np.empty(len(edges), np.int64), np.empty(len(edges), np.int64), 0
+    for start in range(len(edges)):
+        if start == parent or paths[start, parent]:
+            # A child has fewer descendants than its parent, so this order puts it first.
+            row, reached, at = paths[start], 0, count
+            for end in range(len(edges)):
+                reached += row[end]
+            while at and descendants[at - 1] > reached:
+                starts[at], descendants[at], at = starts[at - 1], descendants[at - 1], at - 1
+            starts[at], descendants[at], count = start, reached, count + 1
+    for start in starts[:count]:
+        _paths_from(edges, paths, start)
+
+
+@kernel
+def _paths_from(edges: Bools, paths: Bools, parent: int) -> None:
+    row = paths[parent]
+    row[:] = False
+    for child in range(len(edges)):
+        if edges[parent, child] and not row[child]:
+            below, row[child] = paths[child], True
+            for end in range(len(edges)):
+                row[end] |= below[end]
 
 
 @kernel

@@ -18,12 +18,20 @@ def test(
     """
     statistic, freedom = 0.0, 0
     for start in range(0, len(counts), rows * columns):
+        stratum, filled = counts[start : start + rows * columns], 0
+        for cell in range(len(stratum)):
+            filled |= stratum[cell]
+        if not filled:
+            continue
         for margin in range(rows + columns):
             totals[margin] = 0.0
         for row in range(rows):
+            in_row = 0
             for column in range(columns):
-                totals[row] += counts[start + row * columns + column]
-                totals[rows + column] += counts[start + row * columns + column]
+                count = stratum[np.uint64(row * columns + column)]
+                in_row += count
+                totals[np.uint64(rows + column)] += count
+            totals[row] = in_row
         total, seen_rows, seen_columns = 0.0, 0, 0
         for row in range(rows):
             total, seen_rows = total + totals[row], seen_rows + (totals[row] > 0)
@@ -32,8 +40,12 @@ def test(
         if seen_rows > 1 and seen_columns > 1:
             freedom += (seen_rows - 1) * (seen_columns - 1)
             for row in range(rows):
+                if totals[row] == 0:
+                    continue
                 for column in range(columns):
-                    count = counts[start + row * columns + column]
+                    count = stratum[np.uint64(row * columns + column)]
+                    if count == 0 and not pearson:
+                        continue
                     expected = totals[row] * totals[rows + column] / total
                     if pearson and expected > 0:
                         statistic += (count - expected) ** 2 / expected

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from causaltourney.arrays import Columns, Floats, Ints
 from causaltourney.kernels.bit_sets import bit_sets, count_bits
 from causaltourney.kernels.compiling import by_type, kernel
+from causaltourney.kernels.counting import count_complete
 from causaltourney.kernels.independence import test
 from causaltourney.kernels.least_squares import RIDGE, unexplained
 
@@ -39,6 +40,10 @@ class Correlations(NamedTuple):
 
 
 class _Counts(NamedTuple):
+    columns: Columns
+    weights: Ints
+    sizes: Ints
+    codes: NDArray[np.int32]
     bits: NDArray[np.uint64]
     offsets: Ints
     shifts: NDArray[np.uint64]
@@ -56,9 +61,13 @@ class _Matrix(NamedTuple):
 
 @kernel
 def _counts_of(batch: Rows, trial: int) -> _Counts:
-    bits, offsets, shifts = bit_sets(batch.columns[trial], batch.weights[trial], batch.sizes)
+    columns, weights, sizes = batch.columns[trial], batch.weights[trial], batch.sizes
+    bits, offsets, shifts = bit_sets(columns, weights, sizes)
+    codes, mask = np.empty(len(weights), np.int32), np.empty_like(shifts)
     counts, totals = np.empty(_MOST_CELLS, np.int64), np.empty(offsets[-1])
-    return _Counts(bits, offsets, shifts, np.empty_like(shifts), counts, totals, batch.pearson)
+    return _Counts(
+        columns, weights, sizes, codes, bits, offsets, shifts, mask, counts, totals, batch.pearson
+    )
 
 
 @kernel
@@ -71,14 +80,18 @@ def _matrix_of(batch: Correlations, trial: int) -> _Matrix:
 @partial(kernel, _nrt=False)
 def _test_counts(sample: _Counts, axes: Ints) -> tuple[float, int, float]:
     """On the rows that are complete in the test's own variables."""
-    offsets, cells, first, second = sample.offsets, 1, 0, 0
+    cells, first, second = 1, 0, 0
     for slot in range(len(axes)):
-        first, second = second, offsets[axes[slot] + 1] - offsets[axes[slot]]
+        first, second = second, sample.sizes[axes[slot]]
         cells = min(cells * second, _MOST_CELLS + 1)
     if cells > _MOST_CELLS:
         return 0.0, -1, 0.0
     table = sample.counts[:cells]
-    count_bits(sample.bits, offsets, sample.shifts, axes, sample.mask, table)
+    # Bit sets cost a pass over their words for each cell, so they pay only for small tables.
+    if cells * len(sample.mask) < 2 * len(sample.codes):
+        count_bits(sample.bits, sample.offsets, sample.shifts, axes, sample.mask, table)
+    else:
+        count_complete(sample.columns, sample.weights, sample.sizes, axes, sample.codes, table)
     return test(table, first, second, sample.pearson, sample.totals)
 
 

@@ -52,14 +52,18 @@ def skeleton(
                     continue  # The other end has made this test.
                 count = 0
                 if depth > 0:
-                    count = _rank(x, y, adjacent, told, association, stream, neighbours, keys)
+                    count = _candidates(x, y, adjacent, told, association, stream, neighbours, keys)
                 if count < depth:
                     continue
                 for slot in range(depth):
                     chosen[slot] = slot
-                axes[depth], axes[depth + 1] = x, y
+                axes[depth], axes[depth + 1], ranked = x, y, 0
                 for _ in range(_MOST_SETS):
                     for slot in range(depth):
+                        # Most pairs are separated by their first sets, so the rest stay unsorted.
+                        if chosen[slot] == ranked:
+                            _put_best_first(neighbours[ranked:count], keys[ranked:count])
+                            ranked += 1
                         axes[slot] = neighbours[chosen[slot]]
                     statistic, freedom, p = test_last_two(sample, axes[: depth + 2])
                     if freedom >= 0:
@@ -90,7 +94,7 @@ def _remove_separated(
 
 
 @kernel
-def _rank(
+def _candidates(
     x: int,
     y: int,
     adjacent: Bools,
@@ -100,16 +104,27 @@ def _rank(
     neighbours: Ints,
     keys: Floats,
 ) -> int:
-    """List the possible parents of x but y, the most associated with both first. Count them."""
+    """List the possible parents of x but y, keyed by their association with both. Count them."""
     count = 0
     for z in range(len(adjacent)):
         if z != y and adjacent[x, z] and told[POSSIBLE, z, x]:
             weaker = min(association[x, z], association[y, z], 1e15)
-            key, at = (weaker + 1) * (1 + 1e-9 * draw(stream)), count
-            while at and keys[at - 1] < key:
-                neighbours[at], keys[at], at = neighbours[at - 1], keys[at - 1], at - 1
-            neighbours[at], keys[at], count = z, key, count + 1
+            neighbours[count], keys[count] = z, (weaker + 1) * (1 + 1e-9 * draw(stream))
+            count += 1
     return count
+
+
+@kernel
+def _put_best_first(items: Ints, keys: Floats) -> None:
+    """Move the item of the highest key to the front. The others keep their order."""
+    best, key = 0, keys[0]
+    for at in range(1, len(keys)):
+        if keys[at] > key:
+            best, key = at, keys[at]
+    item = items[best]
+    for at in range(best, 0, -1):
+        items[at], keys[at] = items[at - 1], keys[at - 1]
+    items[0], keys[0] = item, key
 
 
 @kernel

@@ -33,8 +33,8 @@ class Cluster:
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"no Dask scheduler at {execution.scheduler}: {error}") from None
         self._run, self._limits = uuid.uuid4().hex, execution.limits
-        self._threads = sum(self._client.nthreads().values())
-        if not self._threads:
+        self.workers = sum(self._client.nthreads().values())
+        if not self.workers:
             self._client.close()
             raise InputError(f"the Dask scheduler at {execution.scheduler} has no workers")
         self._referee = self._client.submit(bytes, referee, pure=False)
@@ -45,7 +45,7 @@ class Cluster:
 
     def capacity(self, expected_seconds: float) -> int:
         """Enough tasks to keep every thread of the cluster busy."""
-        return int(4 * self._threads)
+        return int(4 * self.workers)
 
     def close(self) -> None:
         """End this run's worker processes, and leave the cluster as it was."""

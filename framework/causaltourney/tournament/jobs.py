@@ -17,7 +17,8 @@ class Job:
 
     By entrant, ``spans`` narrows the positions to play; ``crashes`` and ``declined`` are what is
     known of the cell so far. An entrant that has taken ``patience`` seconds is not called again,
-    and its outcome's span says how far it came.
+    nor is any once all together have taken several times that. An outcome's span says how far
+    its entrant came.
     """
 
     cell: int

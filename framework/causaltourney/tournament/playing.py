@@ -2,25 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.executors import Executor, executor, in_order
+from causaltourney.tournament.interim import Interim
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.outcomes import Failure, Played, forfeits
+from causaltourney.tournament.progress import Progress
 from causaltourney.tournament.referee import Referee
 
 _PATIENCE_SECONDS = 1.0
 _PATIENCE_IN_A_PART = 10 * _PATIENCE_SECONDS
 OnPart = Callable[[Job, Played], None]
-
-
-@dataclass(frozen=True)
-class Progress:
-    """Who to tell how a run is going: ``advance(trials done, trials in all)`` and ``say(text)``."""
-
-    advance: Callable[[int, int], None] = lambda done, total: None
-    say: Callable[[str], None] = lambda text: None
 
 
 def _ignore(job: Job, played: Played) -> None:
@@ -44,15 +38,20 @@ def play_jobs(
     def report(job: Job, played: Played) -> None:
         if left := _left(job, played, labels):
             reached = min(span.start for span in left.values())
-            on_part(job, played.head(reached))
-            progress.advance(done + reached, total)
+            on_part(job, head := played.head(reached))
+            advance(job, head, whole=False)
 
-    with executor(referee, execution, progress.say) as pool:
+    def advance(job: Job, played: Played, whole: bool) -> None:
+        progress.advance(done + played.trials, total)
+        interim.note(referee.cells[job.cell].scenario.name, played, done + played.trials, whole)
+
+    with executor(referee, execution, progress) as pool:
+        interim = Interim(total, pool.workers, progress.interim)
         patient = (replace(job, patience=_PATIENCE_SECONDS) for job in jobs())
         for job, played in _Dispatcher(pool, labels).play(patient, count, report):
             yield job, played
+            advance(job, played, whole=True)
             done += job.trials
-            progress.advance(done, total)
 
 
 class _Dispatcher:
@@ -67,13 +66,22 @@ class _Dispatcher:
         self, jobs: Iterator[Job], count: int, report: OnPart, seconds: float = 0.0
     ) -> Iterator[tuple[Job, Played]]:
         """Each job, once all its parts are in. ``seconds`` is what a job is expected to take."""
-        for job, played in in_order(self._pool, map(self._informed, jobs), count, seconds):
-            self._note(job, played)
+        for job, played in self._send(jobs, count, seconds):
+            if firsts := _not_begun(job, played, self._labels):
+                for _, part in self._send(iter(firsts), len(firsts), _PATIENCE_SECONDS):
+                    played = played.merged(part)
             if rest := _rest(job, played, self._labels):
                 report(job, played)
                 for _, part in self.play(iter(rest), len(rest), _ignore, _PATIENCE_SECONDS):
                     played = played.merged(part)
                     report(job, played)
+            yield job, played
+
+    def _send(
+        self, jobs: Iterator[Job], count: int, seconds: float
+    ) -> Iterator[tuple[Job, Played]]:
+        for job, played in in_order(self._pool, map(self._informed, jobs), count, seconds):
+            self._note(job, played)
             yield job, played
 
     def _informed(self, job: Job) -> Job:
@@ -104,6 +112,12 @@ def _left(job: Job, played: Played, labels: Sequence[str]) -> dict[int, range]:
         for entrant, outcome in outcomes.items()
         if outcome.declined is None and (left := job.span(entrant)[len(outcome.span) :])
     }
+
+
+def _not_begun(job: Job, played: Played, labels: Sequence[str]) -> list[Job]:
+    """A job for each entrant whose turn did not come, as those before it were slow."""
+    left = _left(job, played, labels)
+    return [replace(job, entrants=(one,)) for one in left if left[one] == job.span(one)]
 
 
 def _rest(job: Job, played: Played, labels: Sequence[str]) -> list[Job]:

@@ -13,6 +13,8 @@ from causaltourney.tournament.warm_up import WarmUp
 from causaltourney.tournament.witness import witness
 
 _FEWEST_TO_WARM_UP = 10
+_SLOW_TURNS = 5
+"""The entrants of a job together may take so many times its patience."""
 
 
 @dataclass
@@ -43,11 +45,14 @@ class Referee:
         played = Played(block.start, baselines, facts, {})
         turns = [self._turn(job, index, block, pulse) for index in job.entrants]
         first = min((job.span(index).start for index in job.entrants), default=0)
+        spent = 0.0
         for batch in block.batches(cell, range(first, job.trials)):
             if self.saved and job.block == first == batch.span.start == 0:
                 played.witness = witness(batch)
             for turn in turns:
-                turn.play(batch)
+                if spent > _SLOW_TURNS * job.patience:
+                    turn.stop_before(batch.span.start)
+                spent += turn.play(batch)
         played.outcomes = {turn.strategy.label: turn.finish() for turn in turns}
         return played
 

@@ -10,7 +10,8 @@ from causaltourney.problems.goal import Goal
 from causaltourney.tournament.execution import Execution, ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.plan import Settings, plan_run
-from causaltourney.tournament.playing import Progress, play_jobs
+from causaltourney.tournament.playing import play_jobs
+from causaltourney.tournament.progress import Progress
 from causaltourney.tournament.referee import Referee
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.tallies import Tallies

@@ -65,9 +65,9 @@ class Supervisor:
         self._pulse = worker.open_pulse(self._path)
 
     @property
-    def compiling(self) -> bool:
-        """Whether the worker has had to compile a kernel."""
-        return bool(self._pulse[Slot.COMPILING])
+    def compiling(self) -> int | None:
+        """The entrant for which the worker is compiling a kernel, or ``IDLE`` for the worlds."""
+        return self._pulse[Slot.CALLER] - 1 if self._pulse[Slot.COMPILING] else None
 
     @property
     def paused(self) -> bool:
@@ -131,7 +131,8 @@ class Supervisor:
         referee = None if self._pool else self._referee
         if self._pool is None:
             self._served = set()
-            self._pulse[Slot.CALLER] = self._pulse[Slot.PAUSED] = self._pulse[Slot.JOB] = 0
+            for slot in (Slot.CALLER, Slot.PAUSED, Slot.COMPILING, Slot.JOB):
+                self._pulse[slot] = 0
             self._pool = ProcessPoolExecutor(
                 1,
                 timeout=_IDLE_SECONDS,

@@ -51,13 +51,13 @@ class Turn:
         self._outcome = Outcome.blank(job.trials, len(block.told) if keep else None)
         self._outcome.span, self._outcome.declined = job.span(index), job.declined.get(index)
 
-    def play(self, batch: Batch) -> None:
-        """Play whichever of a batch's trials are due."""
+    def play(self, batch: Batch) -> float:
+        """Play whichever of a batch's trials are due, and return the seconds that they took."""
         span, offset = self._outcome.span, batch.span.start
         wanted = _overlap(range(batch.size), range(span.start - offset, span.stop - offset))
         if self._outcome.declined is not None or not wanted:
-            return
-        self._batch, self._first = batch, batch.block.start + offset
+            return 0.0
+        self._batch, self._first, before = batch, batch.block.start + offset, self._outcome.seconds
         batch.prepare()
         try:
             with contained():
@@ -68,6 +68,12 @@ class Turn:
         except Declined as refusal:
             self._outcome.declined = str(refusal) or "no reason given"
         self._pulse(IDLE, 0, 0)
+        return self._outcome.seconds - before
+
+    def stop_before(self, position: int) -> None:
+        """Leave the trials from a position of the block on to a later job."""
+        span = self._outcome.span
+        self._outcome.span = span[: max(position - span.start, 0)]
 
     def finish(self) -> Outcome:
         """The outcome, with the trials that earlier crashes have cost."""
@@ -119,6 +125,8 @@ class Turn:
             meter = Meter(len(part))
             problem = self._batch.problem(self.strategy.name, part.start, part.stop, meter)
             result, seconds = self._call(problem, part)
+            if self._warm_up:
+                self._warm_up.note(self._batch, problem, seconds)
             if part != piece and problem.uses_rng:
                 # Draws from one generator depend on the piece.
                 return self._play_piece(piece, wanted, whole=True)
@@ -142,7 +150,7 @@ class Turn:
         """Whether to stop before a position. If so, the outcome's span now ends there."""
         if self._outcome.seconds <= self._patience:
             return False
-        self._outcome.span = range(self._outcome.span.start, self._batch.span.start + position)
+        self.stop_before(self._batch.span.start + position)
         return True
 
     def _skips(self, trials: range, entirely: bool = False) -> bool:

@@ -2,6 +2,7 @@
 
 They pay for imports and for caches that all strategies share, which would otherwise fall to
 whoever came first. They also show whether a batched strategy is slow enough to need short calls.
+On very wide worlds a spare call can take a minute, so there the calls that count show this.
 """
 
 import math
@@ -9,12 +10,14 @@ from collections.abc import Callable, Hashable
 
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.kernels import clock
+from causaltourney.problems.problem import Problem
 from causaltourney.tournament.blocks import Batch
 
-_LONG_CALL_SECONDS = 20.0
+_LONG_CALL_SECONDS = 5.0
 _SHORT_CALL_SECONDS = 1.0
-_FEWEST_TO_DIVIDE = 50
+_FEWEST_TO_DIVIDE = 10
 _SAMPLE = 4
+_WIDEST = 200
 
 
 class WarmUp:
@@ -29,11 +32,15 @@ class WarmUp:
 
         ``announce`` is called before each call of the strategy.
         """
-        cell = batch.cell
-        kind = (batch.block.world.variables, len(str(cell.samples)), cell.budget)
-        if kind not in self._lengths:
-            self._lengths[kind] = self._measure(batch, trials, announce)
+        if (kind := _kind(batch)) not in self._lengths:
+            self._lengths[kind] = 1 if _is_wide(batch) else self._measure(batch, trials, announce)
         return self._lengths[kind]
+
+    def note(self, batch: Batch, problem: Problem, seconds: float) -> None:
+        """Learn from a call that counted, where there was no warm-up."""
+        if _is_wide(batch):
+            fitting = math.ceil(_SHORT_CALL_SECONDS * problem.trials / max(seconds, 1e-6))
+            self._lengths[_kind(batch)] = math.inf if problem.uses_rng else fitting
 
     def _measure(self, batch: Batch, trials: range, announce: Callable[[], None]) -> float:
         def seconds(count: int) -> float:
@@ -56,3 +63,11 @@ class WarmUp:
         if each * len(trials) < _LONG_CALL_SECONDS or each < 0.75 * seconds(1):
             return math.inf
         return math.ceil(_SHORT_CALL_SECONDS / each)
+
+
+def _kind(batch: Batch) -> Hashable:
+    return batch.block.world.variables, len(str(batch.cell.samples)), batch.cell.budget
+
+
+def _is_wide(batch: Batch) -> bool:
+    return len(batch.block.world.variables) > _WIDEST

@@ -76,12 +76,12 @@ def play(referee: bytes | None, jobs: "list[Job]") -> "tuple[list[Played], float
             os.dup2(_process.stderr, 2)
         pulse[0], pulse[1], pulse[2], pulse[3] = pulse[0] + 1, entrant + 1, start, stop
 
+    def pause(paused: bool) -> None:
+        pulse[Slot.PAUSED], pulse[Slot.COMPILING] = paused, 0
+
     if referee is not None:
         _process.referee = pickle.loads(referee)
-        clock.observe(
-            lambda paused: pulse.__setitem__(Slot.PAUSED, paused),
-            lambda: pulse.__setitem__(Slot.COMPILING, 1),
-        )
+        clock.observe(pause, lambda: pulse.__setitem__(Slot.COMPILING, 1))
         from causaltourney.kernels.compiling import warm_up
 
         warm_up()

@@ -1,12 +1,13 @@
 """``causaltourney run``."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from causaltourney.cli import options
-from causaltourney.cli.console import progress_bar
+from causaltourney.cli.console import progress_bar, say
 from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.publishing import check_outputs, publish
 from causaltourney.cli.trial_options import with_trial
@@ -70,7 +71,7 @@ def run(
             levers=lever or (),
             out=out,
             resume=resume,
-            progress=progress,
+            progress=replace(progress, interim=say),
             jobs=jobs,
             timeout=timeout,
             memory=memory,

@@ -10,7 +10,8 @@ from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.outcomes import Played
 from causaltourney.tournament.plan import Plan
-from causaltourney.tournament.playing import Progress, play_jobs
+from causaltourney.tournament.playing import play_jobs
+from causaltourney.tournament.progress import Progress
 from causaltourney.tournament.referee import Referee
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.saved.folder import Folder

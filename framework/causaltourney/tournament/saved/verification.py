@@ -17,7 +17,8 @@ from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.lookup import find_scenarios
 from causaltourney.tournament.outcomes import GIVEN_UP, Outcome, Played
 from causaltourney.tournament.plan import Plan
-from causaltourney.tournament.playing import Progress, play_jobs
+from causaltourney.tournament.playing import play_jobs
+from causaltourney.tournament.progress import Progress
 from causaltourney.tournament.referee import Referee
 from causaltourney.tournament.saved.blocks import Contents
 from causaltourney.tournament.saved.folder import Folder
@@ -50,7 +51,8 @@ def verify(
     numbers, sizes = list(cells), [saved.cells[number].block_size for number in cells]
     jobs = list(_jobs([held[number] for number in numbers], sizes, labels))
     referee = Referee(list(cells.values()), plan.entrants, keep=True, timed=False, saved=True)
-    for job, replayed in play_jobs(referee, lambda: iter(jobs), execution, progress):
+    replaying = Progress(progress.advance, progress.say, progress.compiling)
+    for job, replayed in play_jobs(referee, lambda: iter(jobs), execution, replaying):
         number = numbers[job.cell]
         before, name = folder.read_block(number, 0, whole=False), saved.cells[number].scenario
         if not _same_worlds(before.head(job.trials), replayed):
