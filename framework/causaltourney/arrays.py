@@ -61,3 +61,10 @@ def ratio(numerator: Array, denominator: Array, undefined: float = np.nan) -> Fl
         quotient = np.asarray(np.true_divide(numerator, denominator))
     np.copyto(quotient, undefined, where=np.equal(denominator, 0))
     return quotient
+
+
+def distinct_rows(rows: Array) -> tuple[Ints, Ints]:
+    """The position of one of each kind of row of bytes, in their order, and each row's kind."""
+    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}")[:, 0]
+    _, kept, which = np.unique(keys, return_index=True, return_inverse=True)
+    return kept, which

@@ -18,7 +18,9 @@ def even_split(problem: Problem) -> Decision:
     return Decision(values, values)
 
 
-@strategy(batched=True, citation="Thompson (1933)", tags=[Tag.NEEDS_BUDGET, Tag.ESTIMATES])
+@strategy(
+    batched=True, citation="Thompson (1933)", tags=[Tag.NEEDS_BUDGET, Tag.ESTIMATES], forgets=True
+)
 def thompson(problem: Problem) -> Decision:
     """Give each row to an action with the probability that it is the best one.
 

@@ -84,6 +84,8 @@ class Strategy(Portable):
     which also shows the parameters that are ``swept``, even at their defaults.
     ``requires`` maps each module that it needs to the command that installs it. A batched
     strategy gets each batch in so many ``pieces``, which keeps a costly call within the timeout.
+    One that ``forgets`` reads nothing but what each experiment returns, so a run need keep no rows
+    for it, and can give it many trials at once however large the budget is.
     """
 
     name: str
@@ -99,6 +101,7 @@ class Strategy(Portable):
     qualified: bool = False
     pieces: int = 1
     swept: tuple[str, ...] = ()
+    forgets: bool = False
 
     @property
     def label(self) -> str:
@@ -183,6 +186,7 @@ def strategy(
     tags: Iterable[Tag] = (),
     requires: Mapping[str, str] | None = None,
     pieces: int = 1,
+    forgets: bool = False,
 ) -> Callable[[Callable[..., Any]], Strategy]: ...
 def strategy(
     function: Callable[..., Any] | None = None,
@@ -194,6 +198,7 @@ def strategy(
     tags: Iterable[Tag] = (),
     requires: Mapping[str, str] | None = None,
     pieces: int = 1,
+    forgets: bool = False,
 ) -> Strategy | Callable[[Callable[..., Any]], Strategy]:
     """Make a strategy of a function from a ``Problem`` to one score per action, or a ``Decision``.
 
@@ -211,6 +216,7 @@ def strategy(
             dict(requires or {}),
             parameters_of(rule),
             pieces=max(1, pieces),
+            forgets=forgets,
         )
 
     return make if function is None else make(function)

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Floats, Ints, compact, trials_first, trials_last
+from causaltourney.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    compact,
+    distinct_rows,
+    trials_first,
+    trials_last,
+)
 from causaltourney.errors import Declined, InputError
 from causaltourney.learning.estimation import table_node
 from causaltourney.learning.goals import goal_variables
@@ -80,7 +89,7 @@ class Graphs:
         if len(self._starts) == len(edges):
             return Graphs(edges, self.owners, self.weights)
         trials = self.owners.astype(">u4").view(np.uint8).reshape(-1, 4)
-        kept, which = _distinct(np.hstack([trials, _packed(edges)]))
+        kept, which = distinct_rows(np.hstack([trials, _packed(edges)]))
         return Graphs(
             edges[kept], self.owners[kept], np.bincount(which, self.weights).astype(float)
         )
@@ -175,13 +184,6 @@ def needed_variables(
     return [name for name, on in leads if on or name in joint]
 
 
-def _distinct(rows: Array) -> tuple[Ints, Ints]:
-    """The position of one of each kind of row of bytes, in their order, and each row's kind."""
-    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}")[:, 0]
-    _, kept, which = np.unique(keys, return_index=True, return_inverse=True)
-    return kept, which
-
-
 def _frames(
     graphs: Graphs, sizes: Ints, wanted: Bools, within: Bools | None
 ) -> Iterator[tuple[Bools, Ints]]:
@@ -203,7 +205,7 @@ def _frames(
     for own in np.split(frames, graphs._starts[1:]):
         if len(own) > 1 and density(union := own.max(axis=0), sizes, 1e9) <= _SHARED_DENSITY:
             own[:] = union
-    kept, which = _distinct(_packed(frames))
+    kept, which = distinct_rows(_packed(frames))
     for kind, index in enumerate(kept):
         yield frames[index], np.flatnonzero(which == kind)
 

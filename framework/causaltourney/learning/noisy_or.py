@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney.arrays import Bools
+from causaltourney.arrays import Array, Bools, Floats, Ints, distinct_rows
 from causaltourney.errors import InputError
 from causaltourney.model.mechanisms import NoisyOr
 from causaltourney.problems.data import Data
@@ -12,6 +12,8 @@ from causaltourney.problems.data import Data
 __all__: list[str] = []
 
 _COUNTED_PARENTS = 8
+_MANY_ROWS = 2**13
+"""From so many rows on, it pays to merge those that are equal."""
 
 
 def fit_noisy_or(
@@ -41,5 +43,26 @@ def fit_noisy_or(
         if data.incomplete:
             missing = columns == 2
             weights *= ~missing[:, -1] & ~(missing[:, :-1] & wired[..., None]).any(axis=1)
-    fitted = maximise(*(np.array(part, order="C") for part in (columns, weights, wired)))
+    # The leak is one more cause, which is always present.
+    present, shows = columns == 1, columns[:, -1] == 1
+    present[:, -1] = True
+    wired = np.column_stack([wired, np.ones(data.trials, bool)])
+    packed = np.packbits(present, axis=1, bitorder="little").swapaxes(1, 2)
+
+    def fit(*parts: Array) -> Floats:
+        return maximise(*(np.array(part, order="C") for part in parts))
+
+    if shows.shape[1] < _MANY_ROWS:
+        fitted = fit(packed, shows, weights, wired)
+    else:
+        trials = zip(packed, shows, weights, wired, strict=True)
+        fitted = np.vstack([fit(*_merged(*rows), own[None]) for *rows, own in trials])
     return NoisyOr(fitted[:, :-1], fitted[:, -1])
+
+
+def _merged(packed: Array, shows: Bools, weights: Ints) -> tuple[Array, Bools, Ints]:
+    """One trial's rows as a batch of one, with equal ones merged if they are many."""
+    if np.count_nonzero(weights) < _MANY_ROWS:
+        return packed[None], shows[None], weights[None]
+    kept, which = distinct_rows(np.column_stack([packed, shows]))
+    return packed[None, kept], shows[None, kept], np.bincount(which, weights).astype(np.int64)[None]

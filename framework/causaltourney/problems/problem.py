@@ -27,12 +27,13 @@ class Problem:
     """Data, a goal, the actions on offer and what the decision maker is told.
 
     The problem is batched if its data is. ``knowledge`` is given batched, and defaults to none.
-    ``seeds`` has one entry for each trial.
+    ``seeds`` has one entry for each trial. If it ``forgets``, experiments do not add to ``data``.
     """
 
     __slots__ = (
         "_asked",
         "_first",
+        "_forgets",
         "_knowledge",
         "_laboratory",
         "_news",
@@ -55,6 +56,7 @@ class Problem:
         seeds: Seeds | None = None,
         budget: int = 0,
         laboratory: Laboratory | None = None,
+        forgets: bool = False,
     ) -> None:
         self.observed, self.actions, self.budget = data, tuple(actions), budget
         self.goal = Goal.of(target).posed(data.variables, self.actions)
@@ -67,7 +69,7 @@ class Problem:
             np.random.PCG64(0).random_raw(data.trials) if seeds is None else seeds
         )
         self._spent = np.zeros((data.trials, len(self.actions)), np.int64)
-        self._laboratory, self._first = laboratory, 0
+        self._laboratory, self._first, self._forgets = laboratory, 0, forgets
         self._news: list[Patterns] = []
         self._asked: set[str] = set()
         self._rng: list[np.random.Generator] = []
@@ -189,7 +191,8 @@ class Problem:
         self._spent[trials, chosen] += wanted
         weights = 1 if wanted.min() == most else (np.arange(most) < wanted[:, None]) * 1
         new = Patterns.of(columns, weights, chosen[:, None].copy())
-        self._news.append(new)
+        if not self._forgets:
+            self._news.append(new)
         data = self.observed.alike(new, self.actions)
         return data if self.batched else data.trial(0)
 
@@ -213,4 +216,5 @@ class Problem:
         view.actions, view.budget, view._laboratory = self.actions, self.budget, self._laboratory
         view._knowledge, view._seeds, view._spent = self._knowledge, self._seeds, self._spent
         view._news, view._rng, view._asked = self._news, self._rng, self._asked
+        view._forgets = self._forgets
         return view

@@ -145,13 +145,19 @@ class Block:
             if cell.budget + (0 if self.table_cells(cell) else cell.samples) > most:
                 raise TooLarge(f"rows of {width} variables are limited to {most:,}")
 
-    def batches(self, cell: Cell, trials: range) -> Iterator["Batch"]:
-        """The batches that hold some of the block's trials, given by their positions."""
+    def batches(self, cell: Cell, trials: range, forgets: bool = False) -> Iterator["Batch"]:
+        """The batches that hold some of the block's trials, given by their positions.
+
+        Those for a strategy that ``forgets`` hold no rows, and are bounded by the time of a call.
+        """
         width, numeric = len(self.world.variables), any(v.numeric for v in self.world.variables)
         each = self._footprint(cell) + cell.budget * (width * (8 if numeric else 1) + 16) + width**2
+        if forgets:
+            cell = replace(cell, params={**cell.params, "samples": 0})
+            each = self._footprint(cell) + cell.budget * (len(self.actions) + width) // 8 + width**2
         step = max(1, _BATCH_BYTES // each)
         for start in range(trials.start // step * step, trials.stop, step):
-            yield Batch(cell, self, slice(start, min(start + step, self.size)))
+            yield Batch(cell, self, slice(start, min(start + step, self.size)), forgets)
 
     def alone(self, cell: Cell, position: int) -> Worlds:
         """One world of networks, with what strategies are told of it in a cell."""
@@ -227,6 +233,7 @@ class Batch:
     cell: Cell
     block: Block
     span: slice
+    forgets: bool = False
 
     @property
     def size(self) -> int:
@@ -269,6 +276,7 @@ class Batch:
             seeds=self.block.seeds("strategy", strategy)[span],
             budget=self.cell.budget,
             laboratory=self.laboratory(span.start) if self.cell.budget else None,
+            forgets=self.forgets,
         )
 
     def laboratory(self, offset: int) -> Laboratory:

@@ -1,10 +1,10 @@
 """Playing a job: the same worlds and data for every entrant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from causaltourney.contracts.strategy import Strategy
-from causaltourney.tournament.blocks import Block
+from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.jobs import Job, Pulse
 from causaltourney.tournament.outcomes import Baselines, Played
@@ -46,10 +46,10 @@ class Referee:
         turns = [self._turn(job, index, block, pulse) for index in job.entrants]
         first = min((job.span(index).start for index in job.entrants), default=0)
         spent = 0.0
-        for batch in block.batches(cell, range(first, job.trials)):
-            if self.saved and job.block == first == batch.span.start == 0:
+        for batch, players in _batches(block, cell, range(first, job.trials), turns):
+            if self.saved and job.block == first == batch.span.start == 0 and not batch.forgets:
                 played.witness = witness(batch)
-            for turn in turns:
+            for turn in players:
                 if spent > _SLOW_TURNS * job.patience:
                     turn.stop_before(batch.span.start)
                 spent += turn.play(batch)
@@ -61,3 +61,14 @@ class Referee:
         if self.timed and job.trials >= _FEWEST_TO_WARM_UP:
             warm_up = self._warm_ups.setdefault(index, WarmUp(strategy))
         return Turn(strategy, index, job, block, pulse, self.keep, warm_up, self.on_error)
+
+
+def _batches(
+    block: Block, cell: Cell, trials: range, turns: list[Turn]
+) -> Iterator[tuple[Batch, list[Turn]]]:
+    """Each batch, with those who play it. Strategies that forget have batches of their own."""
+    apart = [turn for turn in turns if turn.strategy.forgets and cell.budget]
+    together = [turn for turn in turns if turn not in apart]
+    yield from ((batch, together) for batch in block.batches(cell, trials))
+    if apart:
+        yield from ((batch, apart) for batch in block.batches(cell, trials, forgets=True))

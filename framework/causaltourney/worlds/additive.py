@@ -1,6 +1,6 @@
 """Worlds in which each variable is a weighted sum, and each world has its own causal order."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError, unknown
+from causaltourney.model.graphs import ancestors
 from causaltourney.model.linear import causal_order
 from causaltourney.model.shocks import Shock, check_shock
 from causaltourney.model.variables import NUMERIC, Variable
@@ -83,6 +84,40 @@ class AdditiveWorld(StructuralWorld):
                 values[child, each], signals[:, place] = column, self.signal(at, child, column)
         self.check_sizes(values, at)
         return dict(zip(self.names, values, strict=True))
+
+    def solve_each(
+        self, world: int, shocks: Floats, imposed: Sequence[Forced], wanted: Sequence[str]
+    ) -> Iterator[Mapping[str, Floats]]:
+        """Solve the world once, and then only the paths from what is forced to what is wanted."""
+        at, names = np.array([world % self.size]), self.names
+        natural, weights = self.solve(at, shocks[:, None], {}), self.weights[at[0]]
+        parents = {
+            name: [names[p] for p in weights[:, i].nonzero()[0]] for i, name in enumerate(names)
+        }
+        leading = ancestors(parents, wanted)
+        order = [child for child in self.order[at[0]].tolist() if names[child] in leading]
+
+        def signal(variable: int, values: Floats) -> Floats:
+            return self.signal(at.repeat(len(values)), np.full(len(values), variable), values)
+
+        signals = {child: signal(child, natural[names[child]]) for child in order}
+        for forced in imposed:
+            solved, changed = dict(natural), {}
+            for child in order:
+                name, above = names[child], weights[:, child].nonzero()[0].tolist()
+                if name not in forced and changed.keys().isdisjoint(above):
+                    continue
+                with np.errstate(all="ignore"):
+                    column = self.intercepts[at, child] + self.scales[at, child] * shocks[child]
+                    for parent in above:
+                        passed = changed.get(parent, signals[parent])
+                        column = column + weights[parent, child] * passed
+                    if name in forced:
+                        column = np.where(np.isnan(forced[name]), column, forced[name])
+                    if not (np.abs(column) <= LARGEST).all():
+                        raise Undefined(f"{name} overflows", int(at[0]))
+                    solved[name], changed[child] = column, signal(child, column)
+            yield solved
 
     def check_sizes(self, values: Floats, worlds: Ints) -> None:
         """Refuse values (names, worlds, rows) that overflow, by the first variable that does."""

@@ -1,7 +1,7 @@
 """What all worlds of structural equations share: rows, experiments and truth, from ``solve``."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -53,6 +53,13 @@ class StructuralWorld(World):
 
         The worlds, the shocks and what is forced broadcast against each other.
         """
+
+    def solve_each(
+        self, world: int, shocks: Floats, imposed: Sequence[Forced], wanted: Sequence[str]
+    ) -> Iterator[Mapping[str, Floats]]:
+        """The ``wanted`` variables of one world under each intervention, given shocks (names,
+        rows). Override it only to share work between them."""
+        return (self.solve(np.array([world]), shocks[:, None], forced) for forced in imposed)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -123,12 +130,12 @@ class StructuralWorld(World):
     ) -> Truth:
         """One world's values and their errors, each with the axis (actions)."""
         outcomes, chances = lotteries(actions)
-        at, groups = np.array([world]), _by_variables(outcomes)
+        groups, imposed = zip(*_by_variables(outcomes), strict=True)
 
         def utilities(shocks: Floats) -> Floats:
             found = np.empty((len(outcomes), shocks.shape[1]))
-            for positions, forced in groups:
-                solved = self.solve(at, shocks[:, None], forced)
+            solutions = self.solve_each(world, shocks, imposed, utility.variables)
+            for positions, solved in zip(groups, solutions, strict=True):
                 found[positions] = _utility(utility, solved)
             return np.array([sum(p * found[k] for k, p in one.items()) for one in chances])
 
