@@ -40,6 +40,8 @@ def climb(sample: _Sample, objective: _Objective, graph: ScoredGraph, tie: float
     """Make the best move until none gains more than ``tie``. Of tied moves, the first is made."""
     edges, paths, gains = graph
     changes = np.zeros(edges.shape, np.int64)
+    # With missing values a reversal needs counts of its own. They hold until a family changes.
+    reversals, known = np.empty(edges.shape), np.zeros(edges.shape, np.bool_)
     find_paths(edges, paths)
     for child in range(len(edges)):
         _update_gains(sample, objective, edges, gains, child)
@@ -55,12 +57,17 @@ def climb(sample: _Sample, objective: _Objective, graph: ScoredGraph, tie: float
                 if edges[parent, child]:
                     gain += gains[child, parent]
                     if sample.incomplete:
-                        gain = _reversal_gain(sample, objective, edges, gains, parent, child)
+                        if not known[parent, child]:
+                            gain = _reversal_gain(sample, objective, edges, gains, parent, child)
+                            reversals[parent, child], known[parent, child] = gain, True
+                        gain = reversals[parent, child]
                     if gain > best + tie and not has_indirect_path(edges, paths, parent, child):
                         best, tail, head, reverse = gain, parent, child, True
         if tail < 0:
             return
         changes[tail, head] += 1
+        for changed in (head, tail if reverse else head):
+            known[changed, :] = known[:, changed] = False
         _switch(sample, objective, graph, tail, head)
         if reverse:
             _switch(sample, objective, graph, head, tail)
