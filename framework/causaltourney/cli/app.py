@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from causaltourney.cli import commands
-from causaltourney.cli.console import say
+from causaltourney.cli.console import announce_compiling, say
 from causaltourney.errors import InputError
 
 BAD_INPUT = 2
@@ -44,6 +44,7 @@ def main() -> None:
     """Run the command line. Bad input ends it with a short message and status 2."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # Spares the exit a last sweep over every imported module.
+    announce_compiling()
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="causaltourney", windows_expand_args=False)
     except InputError as error:

@@ -4,7 +4,10 @@ import contextlib
 import io
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
+
+from causaltourney.kernels import clock
 
 if TYPE_CHECKING:
     from causaltourney.contracts.report import Report
@@ -16,6 +19,12 @@ def say(message: str) -> None:
     from causaltourney.reports.terminal import printable
 
     print(printable(message), file=sys.stderr)
+
+
+def announce_compiling() -> None:
+    """Tell a terminal, once, if this process has to compile."""
+    if sys.stderr.isatty():
+        clock.observe(lambda paused: None, cache(partial(say, clock.COMPILING)))
 
 
 def emit(report: "Report", format: str) -> None:

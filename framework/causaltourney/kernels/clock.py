@@ -8,6 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+COMPILING = "Compiling numerical routines, once after an install."
+"""What to tell a user who has to wait."""
+
 
 @dataclass
 class _State:

@@ -106,6 +106,7 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
     from pyarrow.csv import WriteOptions, write_csv
 
     names = [variable.name for variable in first.world.variables]
+    escaped = np.array(list(map(spreadsheet_text, names)), object)
     roles = ("trial", "variable", "may_cause", "min_parents", "onset")
     edges = ("trial", "parent", "child", "possible", "required", "confounded")
     quantity = "probability" if first.goal.is_event and not first.goal.has_costs else "value"
@@ -114,7 +115,7 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
     with (
         (folder / "data.csv").open("ab") as data,
         _table(folder / "roles.csv", roles) as write_roles,
-        _table(folder / "edges.csv", edges) as write_edges,
+        _table(folder / "edges.csv", edges, escape=False) as write_edges,
         _table(folder / "scores.csv", COLUMNS) as write_scores,
         _table(folder / "truth" / "truth.csv", ("trial", "action", quantity)) as write_truth,
     ):
@@ -129,8 +130,10 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
             facts = zip(names, told.causes * 1, told.min_parents, onsets, strict=True)
             write_roles((trial, *fact) for fact in facts)
             flags = np.stack([told.possible, told.required, told.confounded], axis=-1) * 1
-            pairs = np.argwhere(flags.any(axis=-1))
-            write_edges((trial, names[a], names[b], *flags[a, b]) for a, b in pairs)
+            a, b = flags.any(axis=-1).nonzero()
+            write_edges(
+                zip([trial] * len(a), escaped[a], escaped[b], *flags[a, b].T.tolist(), strict=True)
+            )
             write_scores((cell.key, trial, action, "") for action in range(len(first.told)))
             truth = first.goal.reported(batch.block.truth[at])
             write_truth((trial, *pair) for pair in enumerate(truth.tolist()))
@@ -145,12 +148,13 @@ def _trials(cell: Cell, size: int, trials: int) -> Iterator[tuple[int, Batch, in
 
 
 @contextlib.contextmanager
-def _table(path: Path, header: Sequence[str]) -> Iterator[_Write]:
+def _table(path: Path, header: Sequence[str], escape: bool = True) -> Iterator[_Write]:
+    """A new table. Without ``escape``, its texts must already be safe for a spreadsheet."""
     with path.open("x", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
 
         def write(rows: Iterable[Iterable[Any]]) -> None:
-            writer.writerows(map(spreadsheet_text, row) for row in rows)
+            writer.writerows((map(spreadsheet_text, row) for row in rows) if escape else rows)
 
         write([header])
         yield write

@@ -11,6 +11,7 @@ from loky import cpu_count
 from causaltourney.contracts.catalog import installed
 from causaltourney.contracts.portable import pickled
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.kernels.clock import COMPILING
 from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import IDLE, Job
 from causaltourney.tournament.outcomes import Played
@@ -87,7 +88,7 @@ class Cores:
         names += ["the worlds"] * (IDLE in entrants)
         if names and not self._has_compiled:
             self._has_compiled = True
-            self._progress.say("Compiling numerical routines, once after an install.")
+            self._progress.say(COMPILING)
         if names != self._compiling:
             self._compiling = names
             self._progress.compiling(names)

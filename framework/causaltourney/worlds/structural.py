@@ -150,6 +150,11 @@ class _Alone(StructuralWorld):
     def solve(self, worlds: Ints, shocks: Floats, forced: Forced) -> Mapping[str, Floats]:
         return self._batch.solve(self._position, shocks, forced)
 
+    def solve_each(
+        self, world: int, shocks: Floats, imposed: Sequence[Forced], wanted: Sequence[str]
+    ) -> Iterator[Mapping[str, Floats]]:
+        return self._batch.solve_each(int(self._position[0]), shocks, imposed, wanted)
+
 
 def lotteries(actions: Sequence[Action]) -> tuple[list[Settings], list[dict[int, float]]]:
     """The perfect interventions that actions may turn out as, and each action's chances of them."""
