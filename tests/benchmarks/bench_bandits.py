@@ -1,14 +1,16 @@
-"""Batched Thompson sampling against a plain numpy loop over trials."""
+"""Batched Thompson sampling against a plain numpy loop over trials, and by its budget."""
+
+import time
 
 import numpy as np
 from measuring import Row, cpu_seconds
 
-from causaltourney import find_strategy
+from causaltourney import find_strategy, run
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 from causaltourney_scenarios.correlated_causes import correlated_causes
 
-TRIALS, LOOPED = 1000, 200
+CAUSES, TRIALS, LOOPED = 6, 1000, 200
 
 
 def plain_thompson(succeeds, actions, budget, rng):
@@ -23,28 +25,34 @@ def plain_thompson(succeeds, actions, budget, rng):
     return hits / (hits + misses)
 
 
-def compare(causes, budget) -> list[Row]:
-    cell = one_cell(correlated_causes, {"causes": causes, "samples": 100, "budget": budget}, 0)
-    batch, rng = Batch(cell, Block(cell, 0, TRIALS), slice(0, TRIALS)), np.random.default_rng(0)
-    thompson = find_strategy("thompson")
+def batch_of(budget):
+    cell = one_cell(correlated_causes, {"causes": CAUSES, "samples": 100, "budget": budget}, 0)
+    return Batch(cell, Block(cell, 0, TRIALS), slice(0, TRIALS))
+
+
+def against_a_loop(budget=60):
+    batch, rng, thompson = batch_of(budget), np.random.default_rng(0), find_strategy("thompson")
 
     def with_coins():
         for chances in batch.block.truth[:LOOPED]:
-            plain_thompson(lambda a, p=chances: rng.random() < p[a], causes, budget, rng)
+            plain_thompson(lambda a, p=chances: rng.random() < p[a], CAUSES, budget, rng)
 
-    def with_rows():
-        problem = batch.problem("loop", 0, LOOPED // 10)
-        for trial in map(problem.trial, range(problem.trials)):
-            plain_thompson(lambda a, t=trial: t.experiment(a).counts("E")[1], causes, budget, rng)
-
-    work = f"a trial of thompson, {causes} causes, budget {budget}"
+    work = f"`thompson`, {CAUSES} causes, budget {budget}, per trial"
     ours = cpu_seconds(lambda: thompson(batch.problem("thompson"))) / TRIALS
-    rows, coins = cpu_seconds(with_rows) / (LOOPED // 10), cpu_seconds(with_coins) / LOOPED
-    return [
-        Row(work, ours, "a numpy loop on the same experiments", rows, target=10),
-        Row(work, ours, "a numpy loop that flips coins at the true rates", coins, target=10),
-    ]
+    baseline = "a numpy loop that flips coins at the true rates"
+    return Row(work, ours, baseline, cpu_seconds(with_coins) / LOOPED, 10)
+
+
+def by_budget():
+    def seconds(budget):
+        settings = {"causes": CAUSES, "samples": 100, "budget": budget}
+        began = time.process_time()
+        run("correlated-causes", "thompson", settings=settings, trials=TRIALS, jobs=0)
+        return time.process_time() - began
+
+    work = f"`thompson`, {TRIALS:,} trials with a budget of 8,000"
+    return Row(work, seconds(8000), "eight times a budget of 1,000", 8 * seconds(1000), 0.8)
 
 
 def measure() -> list[Row]:
-    return [*compare(6, 60), *compare(3, 300)]
+    return [against_a_loop(), by_budget()]

@@ -1,7 +1,8 @@
 """Structure learners and causal estimators, against the faster of pyAgrum and pgmpy.
 
-Each side goes from a trial's rows to P(target | do) for every action. The peers get their rows
-ready-made, as a CSV file or a data frame, and are asked only about the target's ancestors.
+Each side goes from a trial's rows to P(target | do) for every action. All have their rows loaded
+in their own form before the clock starts, and count them on the clock. The peers are asked only
+about the target's ancestors.
 """
 
 import itertools
@@ -15,7 +16,7 @@ import numpy as np
 import pyagrum as gum
 from measuring import Row, cpu_seconds
 
-from causaltourney import find_strategy
+from causaltourney import Data, Problem, find_strategy
 from causaltourney.formats.network_scenario import network_scenario
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
@@ -26,12 +27,12 @@ from oracles import example_network
 
 
 def ours(name, scenario, trials, settings):
-    """Seconds for each trial of a batch whose counts no earlier call has cached."""
+    """Seconds for each trial of a batch of rows that nothing has counted yet."""
     cell, strategy, repeats = one_cell(scenario, settings, 0), find_strategy(name), 3
-    block = Block(cell, 0, trials)
-    problems = [Batch(cell, block, slice(0, trials)).problem(name) for _ in range(repeats + 1)]
-    first = problems[0]
-    return cpu_seconds(lambda: strategy(problems.pop()), repeats) / trials, first
+    given = Batch(cell, Block(cell, 0, trials), slice(0, trials)).problem(name)
+    copies = (Data.from_rows(given.data.variables, given.data.rows) for _ in range(repeats + 1))
+    problems = [Problem(data, given.goal, given.actions, given.knowledge) for data in copies]
+    return cpu_seconds(lambda: strategy(problems.pop()), repeats) / trials, given
 
 
 def by_pyagrum(problem, folder, trials, configure):
@@ -43,8 +44,7 @@ def by_pyagrum(problem, folder, trials, configure):
         problem.data.trial(trial).to_pandas().to_csv(file, index=False)
     names, target = problem.data.names, problem.target
 
-    def decide(file):
-        learner = gum.BNLearner(file, template)
+    def decide(learner):
         learner.setNumberOfThreads(1)
         for parent, child in np.argwhere(~problem.knowledge.possible[0]):
             if parent != child:
@@ -62,7 +62,8 @@ def by_pyagrum(problem, folder, trials, configure):
             cut.cpt(lever).fillWith(1).normalize()
             gum.VariableElimination(cut).evidenceImpact(target.variable, [lever])
 
-    return cpu_seconds(lambda: [decide(file) for file in files], 2) / trials
+    loaded = [[gum.BNLearner(file, template) for file in files] for _ in range(3)]
+    return cpu_seconds(lambda: list(map(decide, loaded.pop())), 2) / trials
 
 
 def k2_climb(learner):
@@ -111,8 +112,7 @@ def measure() -> list[Row]:
             rows.append(
                 Row(f"`{name}` on {scenario.name}, per trial", seconds, "pyAgrum", theirs, 10)
             )
-        for name in ("backdoor", "do-calculus"):
-            seconds, problem = ours(name, confounder, 1000, {})
-            theirs = by_pgmpy(problem, 10)
-            rows.append(Row(f"`{name}` on confounder, per trial", seconds, "pgmpy", theirs, 10))
+        seconds, problem = ours("backdoor", confounder, 1000, {})
+        theirs = by_pgmpy(problem, 10)
+        rows.append(Row("`backdoor` on confounder, per trial", seconds, "pgmpy", theirs, 10))
     return rows

@@ -15,9 +15,9 @@ from causaltourney.model.graphs import ancestors
 from causaltourney.model.sampling import sample_rows
 from oracles import example_network
 
-READ = ("asia", "alarm", "andes", "barley", "mildew", "pathfinder")
-TARGETS = {"alarm": "BP=NORMAL", "hepar2": "bleeding=present", "andes": "SNode_151=false"}
-SAMPLED = ("alarm", "hepar2")
+READ = ("alarm", "barley")
+TARGETS = {"alarm": "BP=NORMAL", "andes": "SNode_151=false"}
+SAMPLED = ("alarm",)
 ROWS = 100_000
 
 

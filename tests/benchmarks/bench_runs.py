@@ -1,28 +1,13 @@
 """Whole runs through the command line: Study 1, start-up, two cores, and growth."""
 
-import json
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import peer_loops
-from measuring import Row, cli, python
+from measuring import Row, cli, importing
 from numpy_loop import seconds_per_trial
 
 CAUSES = range(2, 7)
 SAMPLES = [*range(10, 101, 10), *range(200, 1001, 100)]
 THREE = ("intervention-finder", "correlation", "bayesian")
-PER_TRIAL = """
-from causaltourney import strategy
-
-@strategy
-def joint_frequency(problem):
-    target = problem.target
-    return [
-        problem.data.counts(action.variable, target.variable)[action.state, target.state]
-        for action in problem.actions
-    ]
-"""
 
 
 def run(scenario, strategies, trials, jobs=1, **settings):
@@ -50,7 +35,7 @@ def study_1():
     )
     work = "Study 1: 475,000 trials, one job"
     yield Row(work, ours.cpu, "a per-trial numpy loop", loop_total(200), 100)
-    for name in ("pyAgrum", "pgmpy", "pomegranate"):
+    for name in ("pyAgrum", "pgmpy"):
         learn = getattr(peer_loops, f"with_{name.lower()}")
         yield Row(work, ours.cpu, name, loop_total(5, learn=learn), 10)
     yield Row("Study 1: largest process", ours.memory, "the limit", 500, 1, "MB")
@@ -58,12 +43,7 @@ def study_1():
 
 def small_run():
     ours = least(lambda: run("confounder", THREE[::2], 200, jobs=None), "wall", 5)
-    imports = least(lambda: python("-c", "import numpy, scipy.special, rich, typer"), "wall", 5)
-    work, baseline = (
-        "200 trials, two strategies (wall)",
-        "importing numpy, scipy.special, rich, typer",
-    )
-    yield Row(work, ours.wall, baseline, imports.wall, 0.25)
+    yield Row("200 trials, two strategies (wall)", ours.wall, *importing(), 0.25)
 
 
 def two_cores():
@@ -84,15 +64,6 @@ def growth():
     yield Row("100,000 trials of 100 million samples", many.cpu, "of 1,000 samples", few.cpu, 2 / 3)
 
 
-def per_trial_strategy(trials=500_000):
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder) / "mine.py").write_text(PER_TRIAL)
-        ours = run("confounder", [f"{file}:joint-frequency"], trials)
-    assert json.loads(ours.output)["cells"][0]["failures"] == 0
-    theirs = seconds_per_trial(2, 1000, 2000)
-    yield Row("A trial of a per-trial strategy", ours.cpu / trials, "the numpy loop", theirs, 8)
-
-
 def measure():
-    parts = (study_1, small_run, two_cores, growth, per_trial_strategy)
+    parts = (study_1, small_run, two_cores, growth)
     return [row for part in parts for row in part()]

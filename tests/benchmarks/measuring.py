@@ -44,17 +44,23 @@ def cpu_seconds(work, repeats=3):
     return min(times)
 
 
-def python(*arguments):
-    """Run this Python with some arguments, on one thread a process."""
+def python(*arguments, **variables):
+    """Run this Python with some arguments, and environment variables, on one thread a process."""
     command = [sys.executable, __file__, sys.executable, *map(str, arguments)]
-    output = subprocess.check_output(command, env=os.environ | ONE_THREAD, text=True)
+    output = subprocess.check_output(command, env=os.environ | ONE_THREAD | variables, text=True)
     output, _, usage = output.rpartition("\0")
     return Usage(*map(float, usage.split()), output)
 
 
-def cli(*arguments):
+def cli(*arguments, **variables):
     """Run ``causaltourney`` with some arguments."""
-    return python("-m", "causaltourney", *arguments)
+    return python("-m", "causaltourney", *arguments, **variables)
+
+
+def importing():
+    """The baseline of start-up: its name, and its wall time."""
+    code = "import numpy, scipy.special, rich, typer"
+    return code.replace("import", "importing"), min(python("-c", code).wall for _ in range(5))
 
 
 if __name__ == "__main__":

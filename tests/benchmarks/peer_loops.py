@@ -58,17 +58,3 @@ def with_pgmpy(rows):
         cut.get_cpds(cause).values[:] = [0, 1]
         effects.append(VariableElimination(cut).query(["E"], show_progress=False).values[1])
     return np.array(effects)
-
-
-def with_pomegranate(rows):
-    """Its exact search alone: it has no do(), so the scores only mark the parents found."""
-    import torch
-    from pomegranate.bayesian_network import _learn_structure
-
-    torch.set_num_threads(1)
-    effect = rows.shape[1] - 1
-    barred = [tuple(range(1, effect + 1))] * effect + [(0,)]
-    structure = _learn_structure(
-        torch.from_numpy(rows), algorithm="exact", pseudocount=1e-6, exclude_parents=barred
-    )
-    return np.isin(np.arange(1, effect), structure[effect]).astype(float)

@@ -39,3 +39,12 @@ def test_needs_two_states():
     data = Data.from_rows([Variable("C", ("x", "y", "z")), Variable("E")], [[2, 1]])
     with pytest.raises(InputError, match="two states"):
         fit_noisy_or(data, "E", ["C"])
+
+
+def test_many_rows_are_merged_without_changing_the_fit():
+    rng, variables = np.random.default_rng(0), [Variable(f"V{index}") for index in range(18)]
+    rows, weights = rng.random((2, 300, 18)) < 0.2, rng.multinomial(9000, np.ones(300) / 300)
+    few = Data.from_rows(variables, rows * 1, weights=weights)
+    many = Data.from_rows(variables, np.repeat(rows * 1, weights, axis=1))
+    first, second = (fit_noisy_or(data, "V17", few.names[:-1]) for data in (few, many))
+    np.testing.assert_allclose(first.strengths, second.strengths, atol=1e-9)

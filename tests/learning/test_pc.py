@@ -123,3 +123,23 @@ def test_a_variable_that_its_parents_determine_keeps_its_effects(tmp_path):
     data = Data.from_rows(network.variables, sample_rows(network, 3000, np.random.default_rng(0)))
     graph = pc_graphs(data, unknown(data), "dysp", SEED).first[0]
     assert (graph | graph.T)[data.axis("either"), data.axis("xray")]
+
+
+@pytest.mark.parametrize("axes", [[0, 1], [3, 2], [2, 0, 4], [4, 1, 3, 2]])
+def test_tables_large_and_small_are_tested_on_their_complete_rows(axes):
+    """Small tables are counted by bit sets, and large ones row by row."""
+    from causaltourney.kernels.pc_tests import Rows, sample_of, test_last_two
+
+    rng, sizes = np.random.default_rng(len(axes)), np.array([2, 3, 12, 15, 7])
+    columns, weights = rng.integers(0, sizes + 1, (900, 5)).T, rng.integers(0, 4, 900)
+    table = np.zeros(sizes[axes] + 1)
+    np.add.at(table, tuple(columns[axes]), weights)
+    expected = np.zeros(2)
+    for stratum in table[tuple(map(slice, sizes[axes]))].reshape(-1, *sizes[axes[-2:]]):
+        if (seen := stratum[stratum.any(axis=1)][:, stratum.any(axis=0)]).size:
+            found = stats.chi2_contingency(seen, correction=False)
+            expected += found.statistic, found.dof
+    sample = sample_of(
+        Rows(columns.astype(np.uint8, order="C")[None], weights[None], sizes, True), 0
+    )
+    np.testing.assert_allclose(test_last_two(sample, np.array(axes))[:2], expected)

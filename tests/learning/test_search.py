@@ -203,3 +203,18 @@ def test_equivalent_graphs_still_tie_in_a_billion_rows(cells, monkeypatch):
     rows, weights = list(np.ndindex(2, 2, 2, 2)), np.random.default_rng(0).integers(10**8, size=16)
     data = Data.from_rows([Variable(name) for name in NAMES], [rows], weights=weights)
     assert len(found(Search(Score("bdeu"), most=30), data, told(data, "none"))) == 24
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_paths_are_mended_as_edges_go(seed):
+    from causaltourney.kernels.graphs import find_paths, remove_paths
+
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(15)
+    edges = np.ascontiguousarray(np.triu(rng.random((15, 15)) < 0.25, 1)[np.ix_(order, order)])
+    find_paths(edges, paths := np.empty_like(edges))
+    for parent, child in rng.permutation(np.argwhere(edges)):
+        edges[parent, child] = False
+        remove_paths(edges, paths, parent)
+        closure = nx.transitive_closure(nx.DiGraph(edges))
+        np.testing.assert_array_equal(paths, nx.to_numpy_array(closure, range(15), weight=None))

@@ -41,3 +41,35 @@ def test_kernels_compile_where_nothing_can_be_written(tmp_path):
     env |= dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path / "home"))
     command = [sys.executable, "-B", "-c", "from loop import f; print(f())"]
     assert int(subprocess.check_output(command, cwd=tmp_path, env=env)) == 7
+
+
+def test_a_kernel_that_others_call_is_compiled_once_for_all_literals(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        f"{HEADER}@kernel\ndef inner(x):\n    return x + 1\n"
+        "@kernel\ndef outer(x):\n    return inner(0) + inner(1) + inner(x)"
+    )
+    script = (
+        "from numba.core.event import install_recorder\nfrom loop import outer\n"
+        "with install_recorder('numba:compile') as seen:\n    print(outer(5))\n"
+        "print(sum(e.is_start for _, e in seen.buffer))"
+    )
+    printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path)
+    assert printed.split() == [b"9", b"2"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no such lock")
+def test_of_two_processes_that_need_a_kernel_only_one_compiles_it(tmp_path):
+    """Compiling takes a second here, and neither starts before both are ready."""
+    (tmp_path / "loop.py").write_text(f"{HEADER}@kernel\ndef f():\n    return 7")
+    script = (
+        "import time\nfrom causaltourney.kernels import clock\nfrom loop import f\n"
+        "clock.observe(bool, lambda: time.sleep(1))\n"
+        "print(flush=True), input(), f(), print(len(f.stats.cache_misses))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0, "cwd": tmp_path}
+    both = [subprocess.Popen([sys.executable, "-B", "-c", script], **pipes) for _ in range(2)]
+    for process in both:
+        process.stdout.readline()
+    for process in both:
+        process.stdin.write(b"\n")
+    assert sorted(int(process.communicate()[0]) for process in both) == [0, 1]

@@ -148,3 +148,15 @@ def test_numbers_are_the_same_across_workers_rosters_and_resumes(tmp_path):
     assert cells(run(names, ["recency", *roster], jobs=2, **options)) == plain
     run(names, roster, jobs=0, out=tmp_path / "run", **options | {"trials": 7})
     assert cells(run(names, roster, jobs=0, out=tmp_path / "run", resume=True, **options)) == plain
+
+
+def test_interventions_solved_together_are_as_if_solved_alone():
+    world, rng = dealt("additive-noise", 3, size=12, degree=3).world, np.random.default_rng(0)
+    shocks, doses = rng.normal(size=(12, 50)), np.array([[-1.0], [np.nan], [2.0]])
+    imposed = [{}, *({name: doses} for name in world.names), {"X1": doses, "X2": doses[::-1]}]
+    for position in range(3):
+        together = world.alone(position).solve_each(0, shocks, imposed, ["Y", "X3"])
+        for forced, solved in zip(imposed, together, strict=True):
+            alone = world.solve(np.array([position]), shocks[:, None], forced)
+            for name in ("Y", "X3"):
+                np.testing.assert_allclose(solved[name] - alone[name], 0, atol=1e-12)

@@ -55,8 +55,8 @@ def fit_noisy_or(
     if shows.shape[1] < _MANY_ROWS:
         fitted = fit(packed, shows, weights, wired)
     else:
-        trials = zip(packed, shows, weights, wired, strict=True)
-        fitted = np.vstack([fit(*_merged(*rows), own[None]) for *rows, own in trials])
+        merged = map(_merged, packed, shows, weights)
+        fitted = np.vstack([fit(*rows, own[None]) for rows, own in zip(merged, wired, strict=True)])
     return NoisyOr(fitted[:, :-1], fitted[:, -1])
 
 

@@ -130,7 +130,7 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
             facts = zip(names, told.causes * 1, told.min_parents, onsets, strict=True)
             write_roles((trial, *fact) for fact in facts)
             flags = np.stack([told.possible, told.required, told.confounded], axis=-1) * 1
-            a, b = flags.any(axis=-1).nonzero()
+            a, b = np.nonzero(flags.any(axis=-1))
             write_edges(
                 zip([trial] * len(a), escaped[a], escaped[b], *flags[a, b].T.tolist(), strict=True)
             )

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Interim:
         now: Callable[[], float] = time.monotonic,
     ) -> None:
         self._total, self._workers, self._tell, self._now = total, workers, tell, now
-        self._began, self._due = now(), _FIRST_SECONDS
+        self._began, self._due, self._early_due = now(), _FIRST_SECONDS, _FIRST_SECONDS
         self._first: tuple[float, int] | None = None
         self._regrets: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(2))
 
@@ -38,14 +39,29 @@ class Interim:
         self._first = self._first or (age, done)
         if age >= self._due and (left := self._seconds_left(played, done, age)) >= _FIRST_SECONDS:
             self._due = _SPACING * age
-            leaders = ", ".join(self._scores(scenario, played)[:_SHOWN]) or "none"
             self._tell(
-                f"After {done:,} of {self._total:,} trials, the best scores are: {leaders}. "
+                f"After {done:,} of {self._total:,} trials, {self._leaders(scenario, played)}. "
                 f"At this pace the run needs about {_rounded(left)} more."
             )
         if whole:
             for label, regrets in _regrets(played):
                 self._regrets[label, scenario] += regrets
+
+    def note_early(self, scenario: str, played: Played) -> None:
+        """Take in a block that only some strategies have begun, in case the others are slow."""
+        age = self._now() - self._began
+        if self._first or age < self._early_due:
+            return
+        self._early_due = _SPACING * age
+        begun = {label: one for label, one in played.outcomes.items() if one.span}
+        common = min(one.span.stop for one in begun.values())
+        left = self._seconds_left(played, 0, age)
+        leaders = self._leaders(scenario, replace(played, outcomes=begun).head(common))
+        who = f"{len(begun)} strategies" if len(begun) > 1 else "strategy"
+        self._tell(
+            f"After {common:,} of {self._total:,} trials of the first {who}, {leaders}. "
+            f"The run needs at least {_rounded(left)} more."
+        )
 
     def _seconds_left(self, played: Played, done: int, age: float) -> float:
         """By the pace since the first results, which bore the start-up; at first, by their cost."""
@@ -57,8 +73,8 @@ class Interim:
             each = sum(one.seconds / max(len(one.span), 1) for one in outcomes) / self._workers
         return each * (self._total - done)
 
-    def _scores(self, scenario: str, played: Played) -> list[str]:
-        """Each strategy with its mean score over the scenarios so far, best first."""
+    def _leaders(self, scenario: str, played: Played) -> str:
+        """The strategies with the best mean scores over the scenarios so far."""
         totals, shares = self._regrets.copy(), defaultdict(list)
         for label, regrets in _regrets(played):
             totals[label, scenario] = totals[label, scenario] + regrets
@@ -66,7 +82,8 @@ class Interim:
             if guess > 0:
                 shares[label].append(regret / guess)
         ranked = sorted((float(np.mean(some)), label) for label, some in shares.items())
-        return [f"{label} {round(100 * (1 - share))}" for share, label in ranked]
+        best = [f"{label} {round(100 * (1 - share))}" for share, label in ranked[:_SHOWN]]
+        return f"the best scores are {', '.join(best)}" if best else "all actions tie"
 
 
 def _regrets(played: Played) -> Iterator[tuple[str, Floats]]:

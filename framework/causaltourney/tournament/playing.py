@@ -36,7 +36,9 @@ def play_jobs(
     labels = [entrant.label for entrant in referee.entrants]
 
     def report(job: Job, played: Played) -> None:
-        if left := _left(job, played, labels):
+        if _not_begun(job, played, labels):
+            interim.note_early(referee.cells[job.cell].scenario.name, played)
+        elif left := _left(job, played, labels):
             reached = min(span.start for span in left.values())
             on_part(job, head := played.head(reached))
             advance(job, head, whole=False)
@@ -68,8 +70,10 @@ class _Dispatcher:
         """Each job, once all its parts are in. ``seconds`` is what a job is expected to take."""
         for job, played in self._send(jobs, count, seconds):
             if firsts := _not_begun(job, played, self._labels):
+                report(job, played)
                 for _, part in self._send(iter(firsts), len(firsts), _PATIENCE_SECONDS):
                     played = played.merged(part)
+                    report(job, played)
             if rest := _rest(job, played, self._labels):
                 report(job, played)
                 for _, part in self.play(iter(rest), len(rest), _ignore, _PATIENCE_SECONDS):

@@ -111,14 +111,18 @@ class Turn:
                 if self._out_of_patience(left.start):
                     return
                 length = int(min(len(left), self._call_length(left)))
-                self._play_piece(piece, left[:length])
-                left = left[length:]
+                left = left[self._play_piece(piece, left, length) :]
 
-    def _play_piece(self, piece: range, wanted: range, whole: bool = False) -> None:
-        """Play as little of a piece as gives the same numbers, halving it to isolate a failure."""
-        wanted = _overlap(piece, wanted)
+    def _play_piece(
+        self, piece: range, due: range, most: int | None = None, whole: bool = False
+    ) -> int:
+        """Play as little of a piece as gives the same numbers, halving it to isolate a failure.
+
+        Returns how many of the ``due`` trials are done: at ``most`` so many, if it can be divided.
+        """
+        wanted = _overlap(piece, due)[:most]
         if not wanted or self._skips(wanted, entirely=True):
-            return None
+            return len(wanted)
         part = piece if whole else wanted
         result: Decision | BaseException = RuntimeError()
         if not self._skips(part):
@@ -129,17 +133,17 @@ class Turn:
                 self._warm_up.note(self._batch, problem, seconds)
             if part != piece and problem.uses_rng:
                 # Draws from one generator depend on the piece.
-                return self._play_piece(piece, wanted, whole=True)
+                return self._play_piece(piece, due, whole=True)
             self._outcome.seconds += seconds * len(wanted) / len(part)
         if isinstance(result, Decision):
             rows = slice(wanted.start - part.start, wanted.stop - part.start)
-            return self._score(
-                np.arange(wanted.start, wanted.stop), result, rows, problem, meter, rows
-            )
-        if len(piece) == 1:
-            return self._fail(piece.start, result)
-        self._play_piece(piece[: len(piece) // 2], wanted)
-        return self._play_piece(piece[len(piece) // 2 :], wanted)
+            self._score(np.arange(wanted.start, wanted.stop), result, rows, problem, meter, rows)
+        elif len(piece) == 1:
+            self._fail(piece.start, result)
+        else:
+            self._play_piece(piece[: len(piece) // 2], wanted)
+            self._play_piece(piece[len(piece) // 2 :], wanted)
+        return len(wanted)
 
     def _call_length(self, trials: range) -> float:
         if self._warm_up is None or self._skips(trials):

@@ -102,7 +102,8 @@ class AdditiveWorld(StructuralWorld):
 
         signals = {child: signal(child, natural[names[child]]) for child in order}
         for forced in imposed:
-            solved, changed = dict(natural), {}
+            solved = dict(natural)
+            changed: dict[int, Floats] = {}
             for child in order:
                 name, above = names[child], weights[:, child].nonzero()[0].tolist()
                 if name not in forced and changed.keys().isdisjoint(above):
