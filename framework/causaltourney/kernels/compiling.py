@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import inspect
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -50,8 +51,8 @@ def by_type(versions: Mapping[type, Callable[..., Any]], **options: Any) -> Call
         return versions[type(arguments[0])](*arguments)
 
     def choose(*arguments: Any) -> Callable[..., Any]:
-        version = versions[arguments[0].instance_class]
-        return lambda *arguments: version(*arguments)
+        # The plain function, since each level of calls compiles all below it anew.
+        return cast(Callable[..., Any], inspect.unwrap(versions[arguments[0].instance_class]))
 
     overload(call, jit_options=_OPTIONS | options, strict=False)(choose)
     return call

@@ -6,43 +6,39 @@ from numpy.typing import NDArray
 from causaltourney.arrays import Bools, Floats, Ints, Seeds
 from causaltourney.kernels.compiling import kernel
 from causaltourney.kernels.equivalence import copy, draw_member, list_class
-from causaltourney.kernels.graphs import thin
 from causaltourney.kernels.pc_tests import Batch, sample_of
 from causaltourney.kernels.random_numbers import shuffle
 from causaltourney.kernels.skeleton import POSSIBLE, REQUIRED, REVERSIBLE, PcOptions, skeleton
 
 FORBIDDEN = 2**20
-_NEVER_THINNED = 6
-"""Graphs of so few variables keep all their edges."""
 
 
 @kernel
 def learn(
     batch: Batch, told: Bools, least: Ints, options: PcOptions, seeds: Seeds
-) -> tuple[Bools, Ints]:
-    """Members of each trial's class, with axes (graphs, parent, child), and how many each has.
+) -> tuple[Bools, Ints, Floats]:
+    """Members of each trial's class, with axes (graphs, parent, child), how many each has, and
+    the strength of each edge (trials, parent, child), which is infinite if it is required.
 
     ``told`` has axes (trials, layers, parent, child), and ``least`` (trials, variables).
     """
     trials, size = least.shape
     graphs = np.empty((trials * options.most, size, size), np.bool_)
     counts, filled = np.empty(trials, np.int64), 0
+    strengths = np.empty((trials, size, size))
     for trial in range(trials):
         stream, known = seeds[trial : trial + 1].copy(), told[trial]
         adjacent, p_values, separators = skeleton(sample_of(batch, trial), known, options, stream)
         _require_parents(adjacent, p_values, known, least[trial])
         arrows = _arrows(adjacent, separators, known)
-        out, strengths = graphs[filled : filled + options.most], np.empty((size, size))
+        out = graphs[filled : filled + options.most]
         for parent in range(size):
             for child in range(size):
                 fixed = known[REQUIRED, parent, child]
-                strengths[parent, child] = np.inf if fixed else -p_values[parent, child]
+                strengths[trial, parent, child] = np.inf if fixed else -p_values[parent, child]
         counts[trial] = class_members(adjacent, arrows, known[REVERSIBLE], out, stream)
-        if size > _NEVER_THINNED:
-            for graph in range(counts[trial]):
-                thin(out[graph], strengths, options.sizes, options.wanted)
         filled += counts[trial]
-    return graphs[:filled], counts
+    return graphs[:filled], counts, strengths
 
 
 @kernel

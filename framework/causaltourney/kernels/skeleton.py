@@ -17,13 +17,11 @@ POSSIBLE, REQUIRED, REVERSIBLE, TESTED = range(4)
 
 
 class PcOptions(NamedTuple):
-    """The settings of a run, the variables' ``sizes``, and which are ``wanted`` by the goal."""
+    """The settings of a run."""
 
     alpha: float
     depth: int
     most: int
-    sizes: Ints
-    wanted: Bools
 
 
 @kernel
@@ -36,7 +34,7 @@ def skeleton(
     the strength of their association, so the order of the variables is of no account. Chance
     breaks ties.
     """
-    size, alpha = len(options.sizes), options.alpha
+    size, alpha = told.shape[1], options.alpha
     adjacent, separated = np.zeros((size, size), np.bool_), np.zeros((size, size), np.bool_)
     p_values, association = np.full((size, size), -1.0), np.full((size, size), np.inf)
     separators = np.full((size, size, options.depth + 1), -1, np.int16)

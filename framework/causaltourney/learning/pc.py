@@ -18,6 +18,9 @@ from causaltourney.problems.knowledge import Knowledge
 
 __all__ = ["pc_graphs"]
 
+_NEVER_THINNED = 6
+"""Graphs of so few variables keep all their edges."""
+
 
 def pc_graphs(
     data: Data,
@@ -38,6 +41,7 @@ def pc_graphs(
     rows that are complete in its own variables. With any numeric variable, the test is Fisher's z
     on ``observed_moments``, and no edge is dropped.
     """
+    from causaltourney.kernels.graphs import thin
     from causaltourney.kernels.pc import learn
     from causaltourney.kernels.pc_tests import Correlations, Rows
     from causaltourney.kernels.skeleton import PcOptions
@@ -56,11 +60,17 @@ def pc_graphs(
     batch: Correlations | Rows
     if data.numeric:
         check_linear(data)
-        moments, sizes = observed_moments(data), np.ones(len(data.names), np.int64)
+        moments = observed_moments(data)
         batch = Correlations(moments.correlation, moments.rows)
     else:
         sizes = np.array(data.sizes)
         batch = Rows(*observed_rows(data), sizes, statistic != "g")
-    options = PcOptions(float(alpha), depth, most, sizes, goal_variables(data, target))
+    wanted = goal_variables(data, target)
+    options = PcOptions(float(alpha), depth, most)
     least = np.array(knowledge.min_parents, order="C")
-    return Graphs.of(*learn(batch, told, least, options, np.array(seeds)))
+    edges, counts, strengths = learn(batch, told, least, options, np.array(seeds))
+    graphs = Graphs.of(edges, counts)
+    if not data.numeric and len(data.names) > _NEVER_THINNED:
+        for graph, trial in zip(graphs.edges, graphs.owners.tolist(), strict=True):
+            thin(graph, strengths[trial], sizes, wanted)
+    return graphs
