@@ -117,7 +117,7 @@ def test_a_strategy_that_forgets_keeps_its_batch_and_its_numbers(monkeypatch):
     def regrets(forgets):
         def rule(problem):
             scores = thompson(problem)
-            calls[forgets].append((problem.trials, problem.data.samples))
+            calls[forgets].append((problem.trials, problem.observed.samples))
             return scores
 
         one = strategy(name="thompson", batched=True, forgets=forgets)(rule)
@@ -128,7 +128,24 @@ def test_a_strategy_that_forgets_keeps_its_batch_and_its_numbers(monkeypatch):
     np.testing.assert_array_equal(regrets(True), regrets(False))
     assert calls[True][-1] == (60, 0)
     assert max(calls[False])[0] < 60
-    assert {rows for _, rows in calls[False]} == {110}
+    assert {rows for _, rows in calls[False]} == {10}
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_strategy_that_forgets_is_never_shown_empty_data(batched):
+    def rule(problem, reads):
+        problem.experiment(0)
+        return problem.data.samples if reads else np.zeros(problem.spent.shape)
+
+    def declined(reads):
+        one = strategy(name="one", batched=batched, forgets=True)(lambda p: rule(p, reads))
+        request = {"settings": {"budget": 5}, "trials": 3, "jobs": 0, "keep_trials": True}
+        results = run("confounder", one, **request)
+        assert not results.failures
+        return results.blocks[0][0].outcomes["one"].declined
+
+    assert declined(reads=False) is None
+    assert "forgets=True" in declined(reads=True)
 
 
 class Compiling:

@@ -27,7 +27,7 @@ class Problem:
     """Data, a goal, the actions on offer and what the decision maker is told.
 
     The problem is batched if its data is. ``knowledge`` is given batched, and defaults to none.
-    ``seeds`` has one entry for each trial. If it ``forgets``, experiments do not add to ``data``.
+    ``seeds`` has one entry for each trial. If it ``forgets``, it keeps no rows and has no ``data``.
     """
 
     __slots__ = (
@@ -126,6 +126,8 @@ class Problem:
     @property
     def data(self) -> Data:
         """All rows so far: ``observed``, then those of the experiments."""
+        if self._forgets:
+            raise Declined("reads problem.data, but with forgets=True a run keeps no rows for it")
         if self._news:
             self._news[:] = [Patterns.join(self._news)]
             return self.observed.extended(self._news[0], self.actions)
@@ -198,7 +200,8 @@ class Problem:
 
     def trial(self, index: int) -> "Problem":
         """One trial of a batch, without the trial axis. It draws on the same budget."""
-        view = self._view(self.data.trial(index), self._first + index)
+        data = self.observed if self._forgets else self.data
+        view = self._view(data.trial(index), self._first + index)
         view._news, view._rng = [], []
         return view
 
