@@ -1,16 +1,19 @@
 """What a long run tells, and how slow, wide and cold runs are divided."""
 
+import os
 import time
 
 import numpy as np
+import psutil
 import pytest
 
-from causaltourney import Progress, find_strategy, run, strategy
+from causaltourney import Decision, Progress, find_strategy, run, strategy
 from causaltourney.tournament import blocks, cores, interim, playing
 from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.interim import Interim
 from causaltourney.tournament.outcomes import Baselines, Outcome, Played
 from causaltourney.tournament.plan import plan_run
+from causaltourney.tournament.processes import early_start
 from causaltourney.tournament.referee import Referee
 from oracles import numbers
 
@@ -185,3 +188,27 @@ def test_a_spare_core_compiles_installed_strategies_from_the_end(monkeypatch):
     assert tried == [(1,), (0,)]
     assert names == [["pc"], []]
     assert len(said) == 1
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_an_early_worker_plays_unless_the_environment_has_changed(monkeypatch, tmp_path, changed):
+    (tmp_path / "late.py").write_text("import os\ndef process(): return os.getpid()\n")
+
+    @strategy
+    def telling(problem):
+        facts = {"process": __import__("late").process(), "set": "LATE" in os.environ}
+        return Decision(np.zeros(len(problem.actions)), diagnostics=facts)
+
+    with early_start():
+        started = {child.pid for child in psutil.Process().children()}
+        monkeypatch.syspath_prepend(tmp_path)
+        if changed:
+            monkeypatch.setenv("LATE", "1")
+        told = run("confounder", telling, trials=1, keep_trials=True).trials(0, "telling")
+    assert (told["process"][0] in started, told["set"][0]) == (not changed, changed)
+
+
+def test_an_early_worker_that_is_not_needed_ends():
+    with early_start():
+        worker = max(psutil.Process().children(), key=lambda child: child.pid)
+    assert not worker.is_running()

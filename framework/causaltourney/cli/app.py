@@ -1,11 +1,13 @@
 """The ``causaltourney`` program."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import inspect
 import os
 import pkgutil
+import re
 import sys
 from typing import Annotated
 
@@ -46,10 +48,20 @@ def main() -> None:
     atexit.register(gc.freeze)  # Spares the exit a last sweep over every imported module.
     announce_compiling()
     try:
-        build_app("".join(sys.argv[1:2]))(prog_name="causaltourney", windows_expand_args=False)
+        with _early_worker(sys.argv[1:]):
+            build_app("".join(sys.argv[1:2]))(prog_name="causaltourney", windows_expand_args=False)
     except InputError as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)
+
+
+def _early_worker(words: list[str]) -> contextlib.AbstractContextManager[None]:
+    """Start a run's first worker before the options are parsed. A wrong guess costs only time."""
+    if words[:1] != ["run"] or re.search(r"--help|--scheduler|--jobs[ =]0", " ".join(words)):
+        return contextlib.nullcontext()
+    from causaltourney.tournament.processes import early_start
+
+    return early_start()
 
 
 def _print_version(wanted: bool) -> None:

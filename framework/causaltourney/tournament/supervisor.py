@@ -3,32 +3,24 @@
 import contextlib
 import mmap
 import os
+import sys
 import tempfile
 import time
-import warnings
 from concurrent.futures import BrokenExecutor, Future, wait
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import psutil
-from loky import ProcessPoolExecutor
 
 from causaltourney.errors import InputError
 from causaltourney.tournament import worker
 from causaltourney.tournament.jobs import Job
 from causaltourney.tournament.limits import KILLED, Limits
 from causaltourney.tournament.outcomes import Failure, Played
-from causaltourney.tournament.worker import Slot
+from causaltourney.tournament.processes import new_pool
+from causaltourney.tournament.worker import Setup, Slot
 
 _POLL_SECONDS = 0.05
-_IDLE_SECONDS = 300
-_ENVIRONMENT = {
-    **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
-    # loky would take a large import for a leak, and restart the worker after every task.
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
-}
-
-warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
 
 
 @dataclass
@@ -51,7 +43,7 @@ class Supervisor:
     """Plays jobs in a worker process, which it replaces whenever a strategy brings it down."""
 
     def __init__(self, referee: bytes, limits: Limits) -> None:
-        self._referee, self._limits = referee, limits
+        self._limits = limits
         self._pool: Any = None
         self._closed = False
         self._served: set[int] = set()
@@ -63,6 +55,7 @@ class Supervisor:
         with open(descriptor, "wb") as file:
             file.write(bytes(8 * len(Slot)))
         self._pulse = worker.open_pulse(self._path)
+        self._setup = Setup(referee, self._path, list(sys.path))
 
     @property
     def compiling(self) -> int | None:
@@ -128,24 +121,18 @@ class Supervisor:
         """What the referee makes of each job, and the seconds taken; or ``Crash``."""
         if self._closed:
             raise RuntimeError("the run has ended")
-        referee = None if self._pool else self._referee
+        setup = None if self._pool else self._setup
         if self._pool is None:
             self._served = set()
             for slot in (Slot.CALLER, Slot.PAUSED, Slot.COMPILING, Slot.JOB):
                 self._pulse[slot] = 0
-            self._pool = ProcessPoolExecutor(
-                1,
-                timeout=_IDLE_SECONDS,
-                initializer=worker.start,
-                initargs=(self._path, os.getpid()),
-                env=_ENVIRONMENT,
-            )
+            self._pool = new_pool()
         self._served.update(entrant for job in jobs for entrant in job.entrants)
         pool, result = self._pool, None
         try:
             while result is None:
-                result = self._watch(pool.submit(worker.play, referee, jobs))
-                referee = self._referee
+                result = self._watch(pool.submit(worker.play, setup, jobs))
+                setup = self._setup
         except BrokenExecutor:
             raise self._crash(KILLED) from None
         return result

@@ -11,7 +11,7 @@ import threading
 import time
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from causaltourney.tournament.jobs import Job
@@ -40,21 +40,27 @@ def open_pulse(path: str) -> "memoryview[int]":
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
 
 
+class Setup(NamedTuple):
+    """What a worker is sent once: the pickled referee, its pulse file, and the parent's path."""
+
+    referee: bytes
+    pulse: str
+    import_path: list[str]
+
+
 @dataclass
 class _Process:
-    pulse: "memoryview[int]"
     stderr: int
-    referee: "Referee | None" = None
+    playing: "tuple[Referee, memoryview[int]] | None" = None
 
 
 _process: _Process
 
 
-def start(path: str, parent: int) -> None:
+def start(parent: int) -> None:
     """Take stdin and stdout out of strategies' reach, and arrange to end with the parent."""
     global _process
-    _process = _Process(open_pulse(path), os.dup(2))
-    _process.pulse[Slot.PROCESS] = os.getpid()
+    _process = _Process(os.dup(2))
     gc.disable()  # Until the imports are done: they make many objects and little garbage.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -64,11 +70,23 @@ def start(path: str, parent: int) -> None:
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
 
 
-def play(referee: bytes | None, jobs: "list[Job]") -> "tuple[list[Played], float] | None":
-    """Play jobs, and return them with the seconds taken; None if the referee has yet to be sent."""
+def prepare() -> None:
+    """Do the imports that every run needs."""
+    import causaltourney.tournament.referee  # noqa: F401
+    from causaltourney.kernels.compiling import warm_up
+
+    warm_up()
+
+
+def play(setup: Setup | None, jobs: "list[Job]") -> "tuple[list[Played], float] | None":
+    """Play jobs, and return them with the seconds taken; None if the setup has yet to be sent."""
     from causaltourney.kernels import clock
 
-    pulse = _process.pulse
+    if setup is not None:
+        _process.playing = _set_up(setup)
+    if _process.playing is None:
+        return None
+    referee, pulse = _process.playing
 
     def beat(entrant: int, start: int, stop: int) -> None:
         if pulse[1] != entrant + 1:  # The last caller may have closed them.
@@ -76,24 +94,27 @@ def play(referee: bytes | None, jobs: "list[Job]") -> "tuple[list[Played], float
             os.dup2(_process.stderr, 2)
         pulse[0], pulse[1], pulse[2], pulse[3] = pulse[0] + 1, entrant + 1, start, stop
 
-    def pause(paused: bool) -> None:
-        pulse[Slot.PAUSED], pulse[Slot.COMPILING] = paused, 0
-
-    if referee is not None:
-        _process.referee = pickle.loads(referee)
-        clock.observe(pause, lambda: pulse.__setitem__(Slot.COMPILING, 1))
-        from causaltourney.kernels.compiling import warm_up
-
-        warm_up()
-        gc.freeze()
-        gc.enable()
-    if _process.referee is None:
-        return None
     began, results = clock.now(), []
     for position, job in enumerate(jobs):
         pulse[Slot.JOB] = position
-        results.append(_process.referee.play(job, beat))
+        results.append(referee.play(job, beat))
     return results, clock.now() - began
+
+
+def _set_up(setup: Setup) -> "tuple[Referee, memoryview[int]]":
+    from causaltourney.kernels import clock
+
+    def pause(paused: bool) -> None:
+        pulse[Slot.PAUSED], pulse[Slot.COMPILING] = paused, 0
+
+    pulse = open_pulse(setup.pulse)
+    pulse[Slot.PROCESS], sys.path[:] = os.getpid(), setup.import_path
+    referee = pickle.loads(setup.referee)
+    clock.observe(pause, lambda: pulse.__setitem__(Slot.COMPILING, 1))
+    prepare()
+    gc.freeze()
+    gc.enable()
+    return referee, pulse
 
 
 def _follow(parent: int) -> None:
