@@ -96,7 +96,7 @@ def regression():
 def memory():
     roster = [f"--strategy={name}" for name in ("regression", "pc", "bayesian", "model-averaging")]
     usage = cli("run", "--scenario=linear-gaussian", *roster, "--trials=5000", "--jobs=1")
-    work = "Those and `model-averaging`: largest process"
+    work = "Four learners on linear-gaussian: largest process"
     return Row(work, usage.memory, "the limit", 500, 1, "MB")
 
 

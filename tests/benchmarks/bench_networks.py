@@ -1,7 +1,6 @@
 """Real networks: reading against pgmpy; effects and sampling against pyAgrum."""
 
 import tempfile
-import time
 
 import numpy as np
 import pyagrum as gum
@@ -28,9 +27,7 @@ def reading(path):
         syntax._parser.cache_clear()
         read_network(path)
 
-    start = time.process_time()
-    BIFReader(str(path)).get_model()
-    theirs = time.process_time() - start
+    theirs = cpu_seconds(lambda: BIFReader(str(path)).get_model(), 1)
     return Row(f"Read {path.name}", cpu_seconds(ours), "pgmpy", theirs, 10)
 
 
@@ -50,12 +47,10 @@ def all_effects(path, target):
             cut = gum.BayesNet(model)
             for parent in list(cut.parents(lever)):
                 cut.eraseArc(parent, cut.idFromName(lever))
-            labels = cut.variable(lever).labels()
-            for label in labels:
-                cut.cpt(lever).fillWith([float(other == label) for other in labels])
-                inference = gum.LazyPropagation(cut)
-                inference.addTarget(name)
-                values[f"{lever}={label}"] = inference.posterior(name)[{name: state}]
+            cut.cpt(lever).fillWith(1).normalize()
+            table = gum.VariableElimination(cut).evidenceImpact(name, [lever])
+            for label in cut.variable(lever).labels():
+                values[f"{lever}={label}"] = table[{name: state, lever: label}]
         return values
 
     found = ours()

@@ -34,7 +34,9 @@ def study_1():
         lambda: run("correlated-causes", THREE, 5000, causes=CAUSES, samples=SAMPLES), "cpu"
     )
     work = "Study 1: 475,000 trials, one job"
-    yield Row(work, ours.cpu, "a per-trial numpy loop", loop_total(200), 100)
+    loop = loop_total(200)
+    yield Row(work, ours.cpu, "a per-trial numpy loop", loop, 100)
+    yield Row(f"{work} (wall)", ours.wall, "a per-trial numpy loop", loop, 100)
     for name in ("pyAgrum", "pgmpy"):
         learn = getattr(peer_loops, f"with_{name.lower()}")
         yield Row(work, ours.cpu, name, loop_total(5, learn=learn), 10)

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from measuring import Row, cli, cpu_seconds, importing
+from measuring import Row, cli, importing
 
 from causaltourney import run
 from oracles import example_network
@@ -54,13 +54,5 @@ def many_rows():
     return Row("`noisy-or`, 20 causes, a million rows, per trial", ours, "`bayesian`", theirs, 0.5)
 
 
-def simulated_truth(trials=20):
-    def seconds(size):
-        request = {"settings": {"size": size, "samples": 100}, "trials": trials, "jobs": 0}
-        return cpu_seconds(lambda: run("additive-noise", "random", **request), 1) / trials
-
-    return Row("A world of additive-noise, size 30", seconds(30), "of size 5", seconds(5))
-
-
 def measure() -> list[Row]:
-    return [first_run(), *wide_networks(), many_rows(), simulated_truth()]
+    return [first_run(), *wide_networks(), many_rows()]

@@ -40,6 +40,8 @@ def line(row):
 
 def main():
     os.environ.update(ONE_THREAD)
+    # An install has its bytecode on disk, as the baselines' libraries do.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.path.append(str(HERE.parent))
     topics = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
