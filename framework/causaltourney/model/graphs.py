@@ -61,6 +61,15 @@ def reachable(edges: Bools, through: Iterable[int] | None = None) -> Bools:
     return np.ascontiguousarray(paths)
 
 
+def reachable_from(edges: Bools, node: int) -> Bools:
+    """The row of ``reachable`` for one node, at a fraction of the cost: (graphs, nodes)."""
+    reached = latest = edges[:, node].copy()
+    while len(parents := np.flatnonzero(latest.any(axis=0))):
+        latest = (edges[:, parents] & latest[:, parents, None]).any(axis=1) & ~reached
+        reached |= latest
+    return reached
+
+
 def project(edges: Bools, hidden: Bools) -> tuple[Bools, Bools]:
     """The latent projection onto the nodes that are not ``hidden``.
 

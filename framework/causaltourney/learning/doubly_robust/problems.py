@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats, Ints, compact
+from causaltourney.arrays import Bools, Floats, Ints, compact, distinct_rows
 from causaltourney.errors import Declined, TooLarge
 from causaltourney.learning.doubly_robust.covariates import FEW_NUMBERS, Covariate
 from causaltourney.learning.doubly_robust.estimates import Estimates, Mean
@@ -14,7 +14,7 @@ from causaltourney.learning.doubly_robust.means import Options, lever_means
 from causaltourney.learning.doubly_robust.rows import Design
 from causaltourney.learning.doubly_robust.tables import table_means
 from causaltourney.model.actions import Action
-from causaltourney.model.graphs import reachable
+from causaltourney.model.graphs import reachable_from
 from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Variable, read_number
 from causaltourney.problems.data import Data
@@ -59,7 +59,7 @@ def doubly_robust_means(problem: Problem, design: Design) -> list[Mean]:
 def earlier_variables(problem: Problem, lever: str) -> Bools:
     """The possible causes of the goal that cannot follow a lever: (trials or 1, variables)."""
     knowledge, axis = problem.as_batch().knowledge, problem.data.axis(lever)
-    earlier = compact(knowledge.causes) & ~reachable(compact(knowledge.possible))[:, axis]
+    earlier = compact(knowledge.causes) & ~reachable_from(compact(knowledge.possible), axis)
     earlier[:, axis] = False
     return earlier
 
@@ -132,10 +132,10 @@ def _adjustments(
     acts = compact(problem.knowledge.may_cause(lever)) | (lever in problem.goal.variables)
     marks = earlier_variables(problem, lever) & acts[:, None]
     marks[:, names.index(lever)] = acts
-    kinds, members = np.unique(marks, axis=0, return_inverse=True)
-    for number, kind in enumerate(kinds):
+    kinds, members = distinct_rows(marks)
+    for number, kind in enumerate(marks[kinds]):
         marked = [name for name, mark in zip(names, kind, strict=True) if mark]
-        some = trials if len(kinds) == 1 else trials[members.ravel() == number]
+        some = trials if len(kinds) == 1 else trials[members == number]
         yield some, lever if lever in marked else None, [name for name in marked if name != lever]
 
 
