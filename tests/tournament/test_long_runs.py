@@ -87,7 +87,8 @@ def test_those_behind_slow_strategies_play_apart_with_the_same_numbers(
     assert numbers(divided.to_dict()) == numbers(whole.to_dict())
 
 
-def test_a_wide_world_gets_no_spare_call_and_starts_with_one_trial():
+@pytest.mark.parametrize("trials", [9, 20])
+def test_a_wide_world_gets_no_spare_call_and_starts_with_one_trial(trials):
     lengths = []
 
     @strategy(batched=True)
@@ -95,10 +96,10 @@ def test_a_wide_world_gets_no_spare_call_and_starts_with_one_trial():
         lengths.append(problem.trials)
         return np.zeros((problem.trials, len(problem.actions)))
 
-    run("random-dag", counting, settings={"size": 201, "samples": 5}, trials=20, jobs=0)
+    run("random-dag", counting, settings={"size": 201, "samples": 5}, trials=trials, jobs=0)
     assert lengths[0] == 1
-    assert sum(lengths) == 20
-    assert len(lengths) < 20
+    assert sum(lengths) == trials
+    assert len(lengths) < trials
 
 
 def test_a_strategy_that_draws_is_not_divided_in_a_wide_world():

@@ -9,7 +9,7 @@ from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.jobs import Job, Pulse
 from causaltourney.tournament.outcomes import Baselines, Played
 from causaltourney.tournament.turns import OnError, Turn
-from causaltourney.tournament.warm_up import WarmUp
+from causaltourney.tournament.warm_up import WarmUp, is_wide
 from causaltourney.tournament.witness import witness
 
 _FEWEST_TO_WARM_UP = 10
@@ -58,7 +58,7 @@ class Referee:
 
     def _turn(self, job: Job, index: int, block: Block, pulse: Pulse) -> Turn:
         strategy, warm_up = self.entrants[index], None
-        if self.timed and job.trials >= _FEWEST_TO_WARM_UP:
+        if (self.timed and job.trials >= _FEWEST_TO_WARM_UP) or is_wide(block):
             warm_up = self._warm_ups.setdefault(index, WarmUp(strategy))
         return Turn(strategy, index, job, block, pulse, self.keep, warm_up, self.on_error)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.kernels import clock
 from causaltourney.problems.problem import Problem
-from causaltourney.tournament.blocks import Batch
+from causaltourney.tournament.blocks import Batch, Block
 
 _LONG_CALL_SECONDS = 5.0
 _SHORT_CALL_SECONDS = 1.0
@@ -33,12 +33,13 @@ class WarmUp:
         ``announce`` is called before each call of the strategy.
         """
         if (kind := _kind(batch)) not in self._lengths:
-            self._lengths[kind] = 1 if _is_wide(batch) else self._measure(batch, trials, announce)
+            wide = is_wide(batch.block)
+            self._lengths[kind] = 1 if wide else self._measure(batch, trials, announce)
         return self._lengths[kind]
 
     def note(self, batch: Batch, problem: Problem, seconds: float) -> None:
         """Learn from a call that counted, where there was no warm-up."""
-        if _is_wide(batch):
+        if is_wide(batch.block):
             fitting = math.ceil(_SHORT_CALL_SECONDS * problem.trials / max(seconds, 1e-6))
             self._lengths[_kind(batch)] = math.inf if problem.uses_rng else fitting
 
@@ -69,5 +70,6 @@ def _kind(batch: Batch) -> Hashable:
     return batch.block.world.variables, len(str(batch.cell.samples)), batch.cell.budget
 
 
-def _is_wide(batch: Batch) -> bool:
-    return len(batch.block.world.variables) > _WIDEST
+def is_wide(block: Block) -> bool:
+    """Whether calls start at one trial, and grow as they prove quick."""
+    return len(block.world.variables) > _WIDEST
