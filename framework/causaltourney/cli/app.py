@@ -18,6 +18,7 @@ from causaltourney.cli.console import announce_compiling, say
 from causaltourney.errors import InputError
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def build_app(wanted: str = "") -> typer.Typer:
@@ -53,6 +54,8 @@ def main() -> None:
     except InputError as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:  # While plugins load. Later, typer does the same.
+        sys.exit(INTERRUPTED)
 
 
 def _early_worker(words: list[str]) -> contextlib.AbstractContextManager[None]:
