@@ -118,6 +118,8 @@ def measure() -> list[Row]:
         def advised(kind, millions):
             path = Path(folder, f"{kind}{millions}.csv")
             python(__file__, "write", path, kind, millions)
+            if millions == 1:
+                cli("advise", path, *QUESTION)  # It may have to compile.
             return cli("advise", path, *QUESTION)
 
         binary, numeric, longer = advised("binary", 1), advised("numeric", 1), advised("binary", 10)
