@@ -57,7 +57,6 @@ def test_a_kernel_that_others_call_is_compiled_once_for_all_literals(tmp_path):
     assert printed.split() == [b"9", b"2"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="has no such lock")
 def test_of_two_processes_that_need_a_kernel_only_one_compiles_it(tmp_path):
     """Compiling takes a second here, and neither starts before both are ready."""
     (tmp_path / "loop.py").write_text(f"{HEADER}@kernel\ndef f():\n    return 7")

@@ -4,8 +4,7 @@ import contextlib
 import hashlib
 import inspect
 import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -21,8 +20,7 @@ from causaltourney.kernels import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_POLL_SECONDS = 0.02
-_LONGEST_WAIT_SECONDS = 60
+_WAIT_SECONDS = 60
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -78,26 +76,14 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def compile(self, sig: Any) -> Any:
         """Load or compile. If another process is compiling this kernel, wait for its result."""
-        folder = self.stats.cache_path
-        with clock.paused(), _locked(folder and Path(folder, f"{self.__qualname__}.lock")):
+        folder, name = self.stats.cache_path, self.__qualname__
+        with clock.paused(), contextlib.ExitStack() as held:
+            if folder and not any(Path(folder).glob(f"*.{name}-*.nbi")):
+                from filelock import FileLock
+
+                with contextlib.suppress(OSError):  # The lock only saves work.
+                    held.enter_context(FileLock(Path(folder, f"{name}.lock"), _WAIT_SECONDS))
             return super().compile(sig)
-
-
-@contextlib.contextmanager
-def _locked(path: Path | None) -> Iterator[None]:
-    """Hold a file's lock if that can be had. It only saves work, so nothing depends on it."""
-    with contextlib.ExitStack() as held:
-        with contextlib.suppress(ImportError, OSError):
-            import fcntl
-
-            if path:
-                file = held.enter_context(path.open("a"))
-                for _ in range(int(_LONGEST_WAIT_SECONDS / _POLL_SECONDS)):
-                    with contextlib.suppress(BlockingIOError):
-                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                        break
-                    time.sleep(_POLL_SECONDS)
-        yield
 
 
 @cache
