@@ -1,21 +1,24 @@
 """The ``causaltourney`` program."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import inspect
 import os
 import pkgutil
+import re
 import sys
 from typing import Annotated
 
 import typer
 
 from causaltourney.cli import commands
-from causaltourney.cli.console import say
+from causaltourney.cli.console import announce_compiling, say
 from causaltourney.errors import InputError
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def build_app(wanted: str = "") -> typer.Typer:
@@ -44,11 +47,24 @@ def main() -> None:
     """Run the command line. Bad input ends it with a short message and status 2."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # Spares the exit a last sweep over every imported module.
+    announce_compiling()
     try:
-        build_app("".join(sys.argv[1:2]))(prog_name="causaltourney", windows_expand_args=False)
+        with _early_worker(sys.argv[1:]):
+            build_app("".join(sys.argv[1:2]))(prog_name="causaltourney", windows_expand_args=False)
     except InputError as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:  # While plugins load. Later, typer does the same.
+        sys.exit(INTERRUPTED)
+
+
+def _early_worker(words: list[str]) -> contextlib.AbstractContextManager[None]:
+    """Start a run's first worker before the options are parsed. A wrong guess costs only time."""
+    if words[:1] != ["run"] or re.search(r"--help|--scheduler|--jobs[ =]0", " ".join(words)):
+        return contextlib.nullcontext()
+    from causaltourney.tournament.processes import early_start
+
+    return early_start()
 
 
 def _print_version(wanted: bool) -> None:

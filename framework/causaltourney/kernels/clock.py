@@ -3,9 +3,13 @@
 Strategies are timed and timed out by it, so a first run costs them nothing extra.
 """
 
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+COMPILING = "Compiling numerical routines, once after an install."
+"""What to tell a user who has to wait."""
 
 
 @dataclass
@@ -44,6 +48,16 @@ def resume() -> None:
     if _state.depth == 0:
         _state.lost += time.perf_counter() - _state.paused_at
         _state.on_pause(False)
+
+
+@contextlib.contextmanager
+def paused() -> Iterator[None]:
+    """Stop the clock for a while."""
+    pause()
+    try:
+        yield
+    finally:
+        resume()
 
 
 def note_compilation() -> None:

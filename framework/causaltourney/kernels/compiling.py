@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import inspect
 import sys
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -11,13 +12,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.core.registry import cpu_target
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher, cpu_target
 from numba.extending import overload
 
 from causaltourney.kernels import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_WAIT_SECONDS = 60
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -25,12 +28,13 @@ def kernel(function: Function, **options: Any) -> Function:
 
     The result is kept on disk, if there is a folder that can be written.
     """
+    if numba.config.DISABLE_JIT:
+        return function
     # numba notices changes only to the function's own file, but names the cache after the function.
     function.__qualname__ += f"_{_digest(function.__module__)}"
-    compiled = numba.njit(**{"nogil": True, "error_model": "numpy"} | options)(function)
-    if not numba.config.DISABLE_JIT:
-        with contextlib.suppress(RuntimeError):  # numba's word for having no such folder
-            compiled.enable_caching()
+    compiled = _Kernel(function, _OPTIONS | options)
+    with contextlib.suppress(RuntimeError):  # numba's word for having no such folder
+        compiled.enable_caching()
     return cast(Function, compiled)
 
 
@@ -45,11 +49,41 @@ def by_type(versions: Mapping[type, Callable[..., Any]], **options: Any) -> Call
         return versions[type(arguments[0])](*arguments)
 
     def choose(*arguments: Any) -> Callable[..., Any]:
-        version = versions[arguments[0].instance_class]
-        return lambda *arguments: version(*arguments)
+        # The plain function, since each level of calls compiles all below it anew.
+        return cast(Callable[..., Any], inspect.unwrap(versions[arguments[0].instance_class]))
 
-    overload(call, jit_options=options, strict=False)(choose)
+    overload(call, jit_options=_OPTIONS | options, strict=False)(choose)
     return call
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as other kernels call it: compiled once for an integer, not for each literal."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as Python calls it. Only this form pays for code that unpacks Python's objects."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._callee = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
+
+    def compile(self, sig: Any) -> Any:
+        """Load or compile. If another process is compiling this kernel, wait for its result."""
+        folder, name = self.stats.cache_path, self.__qualname__
+        with clock.paused(), contextlib.ExitStack() as held:
+            if folder and not any(Path(folder).glob(f"*.{name}-*.nbi")):
+                from filelock import FileLock
+
+                with contextlib.suppress(OSError):  # The lock only saves work.
+                    held.enter_context(FileLock(Path(folder, f"{name}.lock"), _WAIT_SECONDS))
+            return super().compile(sig)
 
 
 @cache

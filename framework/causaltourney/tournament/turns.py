@@ -51,13 +51,13 @@ class Turn:
         self._outcome = Outcome.blank(job.trials, len(block.told) if keep else None)
         self._outcome.span, self._outcome.declined = job.span(index), job.declined.get(index)
 
-    def play(self, batch: Batch) -> None:
-        """Play whichever of a batch's trials are due."""
+    def play(self, batch: Batch) -> float:
+        """Play whichever of a batch's trials are due, and return the seconds that they took."""
         span, offset = self._outcome.span, batch.span.start
         wanted = _overlap(range(batch.size), range(span.start - offset, span.stop - offset))
         if self._outcome.declined is not None or not wanted:
-            return
-        self._batch, self._first = batch, batch.block.start + offset
+            return 0.0
+        self._batch, self._first, before = batch, batch.block.start + offset, self._outcome.seconds
         batch.prepare()
         try:
             with contained():
@@ -68,6 +68,12 @@ class Turn:
         except Declined as refusal:
             self._outcome.declined = str(refusal) or "no reason given"
         self._pulse(IDLE, 0, 0)
+        return self._outcome.seconds - before
+
+    def stop_before(self, position: int) -> None:
+        """Leave the trials from a position of the block on to a later job."""
+        span = self._outcome.span
+        self._outcome.span = span[: max(position - span.start, 0)]
 
     def finish(self) -> Outcome:
         """The outcome, with the trials that earlier crashes have cost."""
@@ -105,33 +111,39 @@ class Turn:
                 if self._out_of_patience(left.start):
                     return
                 length = int(min(len(left), self._call_length(left)))
-                self._play_piece(piece, left[:length])
-                left = left[length:]
+                left = left[self._play_piece(piece, left, length) :]
 
-    def _play_piece(self, piece: range, wanted: range, whole: bool = False) -> None:
-        """Play as little of a piece as gives the same numbers, halving it to isolate a failure."""
-        wanted = _overlap(piece, wanted)
+    def _play_piece(
+        self, piece: range, due: range, most: int | None = None, whole: bool = False
+    ) -> int:
+        """Play as little of a piece as gives the same numbers, halving it to isolate a failure.
+
+        Returns how many of the ``due`` trials are done: at ``most`` so many, if it can be divided.
+        """
+        wanted = _overlap(piece, due)[:most]
         if not wanted or self._skips(wanted, entirely=True):
-            return None
+            return len(wanted)
         part = piece if whole else wanted
         result: Decision | BaseException = RuntimeError()
         if not self._skips(part):
             meter = Meter(len(part))
             problem = self._batch.problem(self.strategy.name, part.start, part.stop, meter)
             result, seconds = self._call(problem, part)
+            if self._warm_up:
+                self._warm_up.note(self._batch, problem, seconds)
             if part != piece and problem.uses_rng:
                 # Draws from one generator depend on the piece.
-                return self._play_piece(piece, wanted, whole=True)
+                return self._play_piece(piece, due, whole=True)
             self._outcome.seconds += seconds * len(wanted) / len(part)
         if isinstance(result, Decision):
             rows = slice(wanted.start - part.start, wanted.stop - part.start)
-            return self._score(
-                np.arange(wanted.start, wanted.stop), result, rows, problem, meter, rows
-            )
-        if len(piece) == 1:
-            return self._fail(piece.start, result)
-        self._play_piece(piece[: len(piece) // 2], wanted)
-        return self._play_piece(piece[len(piece) // 2 :], wanted)
+            self._score(np.arange(wanted.start, wanted.stop), result, rows, problem, meter, rows)
+        elif len(piece) == 1:
+            self._fail(piece.start, result)
+        else:
+            self._play_piece(piece[: len(piece) // 2], wanted)
+            self._play_piece(piece[len(piece) // 2 :], wanted)
+        return len(wanted)
 
     def _call_length(self, trials: range) -> float:
         if self._warm_up is None or self._skips(trials):
@@ -142,7 +154,7 @@ class Turn:
         """Whether to stop before a position. If so, the outcome's span now ends there."""
         if self._outcome.seconds <= self._patience:
             return False
-        self._outcome.span = range(self._outcome.span.start, self._batch.span.start + position)
+        self.stop_before(self._batch.span.start + position)
         return True
 
     def _skips(self, trials: range, entirely: bool = False) -> bool:
