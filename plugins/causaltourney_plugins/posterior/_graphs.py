@@ -135,8 +135,7 @@ def _scores(
             chosen += prior.odds[child, parent] < math.inf
     place = np.int64(key % np.uint64(len(cache.keys)))
     if cache.keys[place] != key:
-        no_copies = 0 * child  # A literal would compile a second fit.
-        fit = fit_family(rows, child, own, prior.kinds, wanted, no_copies, stream)
+        fit = fit_family(rows, child, own, prior.kinds, wanted, 0, stream)
         cache.keys[place] = key
         for kind in range(len(wanted)):
             cache.scores[place, kind] = fit[0][kind] + prior.crowds[child, chosen, kind]

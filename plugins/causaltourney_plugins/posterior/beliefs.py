@@ -21,7 +21,7 @@ from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.errors import TooLarge
 from causaltourney.learning.goals import goal_variables
 
-from .cases import Cases, distinct_rows
+from .cases import Cases, merged_rows
 from .exact import batch_size
 from .networks import Sample
 from .relevance import CORE, relevant, without_idle_confounders
@@ -138,7 +138,7 @@ class _Reader:
 
     def _cases(self, trial: int, space: Space, kept: Ints, natural: Bools) -> Cases:
         rows, rng = self.rows, np.random.default_rng([self.seeds[trial], self.spent[trial]])
-        own = distinct_rows(rows.columns[trial, kept], rows.weights[trial], rows.taken[trial])
+        own = merged_rows(rows.columns[trial, kept], rows.weights[trial], rows.taken[trial])
         return Cases.of(space, own, natural, self.forced[kept], trial, rng)
 
     def _targets(self, space: Space, samples: list[Sample], cases: Cases) -> dict[Action, Targets]:

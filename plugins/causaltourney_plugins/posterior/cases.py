@@ -38,7 +38,7 @@ class Cases:
         trial: int,
         rng: np.random.Generator,
     ) -> "Cases":
-        """From ``distinct_rows`` of the visible variables, in which a missing state is the size.
+        """From ``merged_rows`` of the visible variables, in which a missing state is the size.
 
         ``natural`` says whether an action leaves a variable alone, and ``forced`` which state it
         surely sets, or -1. Their axes are (visible variables, actions + 1).
@@ -97,7 +97,7 @@ class Cases:
         return replace(self, records=records, counts=self.counts[kept], taken=self.taken[kept])
 
 
-def distinct_rows(columns: Array, weights: Ints, taken: Ints) -> tuple[Array, Ints, Ints]:
+def merged_rows(columns: Array, weights: Ints, taken: Ints) -> tuple[Array, Ints, Ints]:
     """Merge equal rows (variables, rows), drop empty ones, and sort the rest."""
     used = np.flatnonzero(weights)
     if not len(used):

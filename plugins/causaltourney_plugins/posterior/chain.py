@@ -40,16 +40,13 @@ class Chain:
         self.cache = Cache(np.zeros(places, np.uint64), np.empty((places, len(KINDS))))
         self._every_kind = chances[:, 0] > 0
 
-    def move(self, moves: int, power: float = 1.0, keep_kinds: bool = False) -> None:
+    def move(self, moves: int, power: float = 1.0) -> None:
         """Try to change the graph so many times, then redraw the style and the kinds."""
-        wanted = self._every_kind
-        if keep_kinds:
-            wanted = self.kinds[:, None] == np.arange(len(KINDS))
         moves *= bool(self.prior.visits.any())
         self.style, self.kinds, self.scores = sweep(
             self.rows,
             self.prior,
-            wanted,
+            self._every_kind,
             self.cache,
             self.parents,
             self.style,
@@ -58,12 +55,13 @@ class Chain:
             self.stream,
         )
 
-    def world(self, children: Bools) -> World:
-        """The mean and one draw of the mechanisms of some variables."""
+    def world(self, children: Bools | None = None) -> World:
+        """The mean and one draw of the mechanisms of some variables, by default of all."""
         parents = self.parents.copy()
+        listed = range(len(parents)) if children is None else children.nonzero()[0].tolist()
         return {
             child: fit(self.rows, child, parents[child], self.kinds[child], 1, self.stream)
-            for child in children.nonzero()[0].tolist()
+            for child in listed
         }
 
     def worlds(self, draws: int) -> list[World]:

@@ -76,7 +76,7 @@ def log_evidence(chain: LatentChain) -> float:
     total += space.odds[chain.parents & space.open].sum()
     if not chain.noise and not chain.cases.unknown.any():
         return float(total)
-    world = chain.world(np.ones(len(space.sizes), bool))
+    world = chain.world()
     for child, one in world.items():
         chances = one.tables[0].ravel()[_cells(rows, child, one.parents)[0]]
         total -= rows.weights[child] @ np.log(chances + 1e-300)

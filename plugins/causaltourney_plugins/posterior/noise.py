@@ -11,7 +11,7 @@ from causaltourney.errors import TooLarge
 from ._graphs import BARRED
 from ._imputation import Completion
 from ._strengths import Mixture, draw_strengths
-from .cases import Cases, distinct_rows
+from .cases import Cases, merged_rows
 from .evidence import log_evidence
 from .latent import LatentChain, room_for
 from .networks import Fit, World
@@ -39,9 +39,9 @@ def noisy_chain(faithful: LatentChain, ceiling: float) -> LatentChain | None:
     rest = chain.without(sinks)
     rest.start(rest.parents, [_plain_table(space, *family) for family in enumerate(rest.parents)])
     # The more noise, the less the records say of the true values, and the shorter the steps.
-    world = rest.run(_BURN_IN * max(_patience(cases), round(1 / (1 - 2 * rest.noise))))
+    rest.run(_BURN_IN * max(_patience(cases), round(1 / (1 - 2 * rest.noise))))
     chain.completion, chain.noise, chain.style = rest.completion, rest.noise, rest.style
-    tables = [one.tables[1] for one in world.values()]
+    tables = [one.tables[1] for one in rest.world().values()]
     parents = np.where(sinks[:, None], parents, rest.parents)
     for sink in np.flatnonzero(sinks).tolist():
         parents[sink], tables[sink] = _first_guess(chain, sink)
@@ -96,7 +96,8 @@ def noisy_worlds(chain: LatentChain, draws: int) -> tuple[list[World], float]:
     chain = chain.without(last)
     worlds, completions, levels = [], [], []
     for _ in range(draws):
-        worlds.append(chain.run(1 if (last >= space.goal).all() else _THINNING))
+        chain.run(1 if (last >= space.goal).all() else _THINNING)
+        worlds.append(chain.world())
         completions.append(chain.completion)
         levels.append(chain.noise)
     noise = float(np.mean(levels))
@@ -133,9 +134,7 @@ def _mixture(cases: Cases, child: int, completions: list[Completion]) -> Mixture
     states, origins, counts = (
         np.concatenate(parts, axis=-1) for parts in zip(*completions, strict=True)
     )
-    present, counts, origins = distinct_rows(
-        states[cases.space.possible[child]] > 0, counts, origins
-    )
+    present, counts, origins = merged_rows(states[cases.space.possible[child]] > 0, counts, origins)
     shown, weights = cases.records.states[child], cases.rows.weights[child]
     return Mixture(
         np.ascontiguousarray(np.vstack([present, np.ones(len(counts))])),

@@ -72,5 +72,6 @@ def _latent_worlds(chain: LatentChain, draws: int) -> list[World]:
             chain.start(parents, tables)
             chain.run(_BURN_IN, moves=not hidden)
             chain.run(_BURN_IN)
-        worlds.append(chain.run(_THINNING))
+        chain.run(_THINNING)
+        worlds.append(chain.world())
     return worlds
