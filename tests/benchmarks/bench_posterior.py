@@ -1,31 +1,31 @@
-"""The cost of a decision by ``posterior``, against one trial of the numpy loop."""
+"""The cost of a decision by ``posterior`` on real networks, against one by ``bayesian``."""
 
-from measuring import Row, cpu_seconds
-from numpy_loop import seconds_per_trial
+import tempfile
+
+from measuring import Row
 
 from causaltourney import run
+from oracles import example_network
 
-TRIALS = 300
+QUESTIONS = {  # The target and the trials.
+    "alarm": ("BP=NORMAL", 40),
+    "win95pts": ("Problem1=No_Output", 20),
+    "andes": ("SNode_151=false", 10),
+    "link": ("D0_56_d_p=a", 2),
+}
 
 
-def seconds_per_decision(noise):
-    """The CPU time of a whole trial, its world and data included."""
-    settings = {"causes": 6, "samples": 1000, "noise": noise}
-
-    def play():
-        run("correlated-causes", "posterior", settings=settings, trials=TRIALS, jobs=0)
-
-    return cpu_seconds(play) / TRIALS
+def beside_bayesian(path, target, trials):
+    roster = ["posterior", "bayesian"]
+    run(path, roster, target=target, trials=1, jobs=0)
+    standings = run(path, roster, target=target, trials=trials, jobs=0).leaderboard
+    ours, theirs = (standings[name].seconds_per_decision for name in roster)
+    return Row(f"`posterior` on {path.stem}, per trial", ours, "`bayesian`", theirs, 0.1)
 
 
 def measure() -> list[Row]:
-    return [
-        Row(
-            f"posterior: a decision at 6 causes, 1,000 samples, noise {noise}",
-            seconds_per_decision(noise),
-            "one trial of the numpy loop",
-            min(seconds_per_trial(6, 1000) for _ in range(3)),
-            target=0.2,
-        )
-        for noise in (0, 0.1)
-    ]
+    with tempfile.TemporaryDirectory() as folder:
+        return [
+            beside_bayesian(example_network(name, folder), *question)
+            for name, question in QUESTIONS.items()
+        ]
