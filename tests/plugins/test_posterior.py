@@ -124,10 +124,8 @@ def test_a_hidden_cause_of_the_baseline_and_the_outcome_is_adjusted_away_whateve
 def test_a_hidden_cause_stays_where_adjusting_for_its_child_would_open_a_back_door():
     def stays(*further):
         edges = [("W", "B"), ("W", "T"), ("B", "E"), ("T", "E"), *further]
-        told = Knowledge.from_edges([*"WBTE"], "E", possible=edges, confounded=[("B", "E")]).trial(
-            0
-        )
-        return relevance.without_idle_confounders(told, np.arange(4) == 2).confounded.any()
+        told = Knowledge.from_edges([*"WBTE"], "E", possible=edges, confounded=[("B", "E")])
+        return relevance.without_idle_confounders(told.trial(0), np.arange(4) == 2).confounded.any()
 
     assert stays()
     assert not stays(("W", "E"))

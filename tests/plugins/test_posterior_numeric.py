@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from causaltourney import (
+    NUMERIC,
     Action,
     Data,
     Equation,
@@ -231,3 +232,14 @@ def test_constant_copied_and_empty_columns_do_no_harm():
     told = Knowledge.from_ranks(data.names, "Y", np.array([0, 0, 0, 0, 0, 1]))
     scores = posterior(Problem(data, Goal(maximize="Y"), [Action.dose(x, 1) for x in "ABDE"], told))
     np.testing.assert_allclose(scores, [2, *[2 * a.mean()] * 3], atol=0.05)
+
+
+@pytest.mark.parametrize("rows", [1, 3, 8])
+def test_a_goal_of_many_states_that_never_varies_gets_chances(rows):
+    rng, states = np.random.default_rng(rows), tuple("abc")
+    variables = [Variable("Lever", states), Variable("Dose", NUMERIC), Variable("Goal", states)]
+    values = np.column_stack([np.arange(rows) % 3, rng.normal(size=rows), np.zeros(rows)])
+    actions = [Action.do("Lever", 0), Action.do("Lever", 1)]
+    told = Knowledge.from_ranks(["Lever", "Dose", "Goal"], "Goal", np.arange(3))
+    problem = Problem(Data.from_rows(variables, values), Setting("Goal", 1), actions, told)
+    assert (np.abs(posterior.decide(problem).estimates - 0.5) <= 0.5).all()

@@ -151,7 +151,8 @@ def _merit(
     short = prior.least[child]
     for parent in range(len(own)):
         short -= own[parent] and prior.least[parent] >= 0
-    broken = max(short, 0) + (prior.tabled and not table_rows(sizes, child, own))
+    # No lack of parents is as bad as a table that does not fit, which no completion could read.
+    broken = max(short, 0) + len(own) * (prior.tabled and not table_rows(sizes, child, own))
     return _marginal(scores, prior.chances[child, style]) + BARRED * int(broken)
 
 

@@ -16,5 +16,5 @@ def numeric_decision(problem: Problem, effort: float) -> Decision:
     generators = [np.random.default_rng(seed) for seed in problem.seeds.tolist()]
     experiment(problem, effort, generators)
     belief = with_outcomes(problem, model_values(problem, effort, generators))
-    values = problem.goal.net(belief.mean, problem.actions)
+    values = problem.goal.net(belief.mean.clip(*problem.goal.bounds), problem.actions)
     return Decision(values, values, np.sqrt(belief.variance), {"noise": np.zeros(problem.trials)})

@@ -50,7 +50,8 @@ def screen(basis: Basis, child: int, possible: Bools, required: Bools, later: Bo
     size, responses = basis.size, np.array([child])
     if basis.states[child] > 2:
         contrasts = basis.columns[size + child]
-        responses = contrasts[scatter[contrasts, contrasts] > RIDGE]
+        squares = scatter[contrasts, contrasts]
+        responses = contrasts[squares >= min(RIDGE, squares.max())]
     variances = np.maximum(_AMPLITUDES, _SMALLEST_CURVE * basis.curves)
     variances[:, :size] = 1 / RIDGE
     spread = variances[:, basis.terms]
