@@ -210,6 +210,8 @@ def test_an_early_worker_plays_unless_the_environment_has_changed(monkeypatch, t
 
 
 def test_an_early_worker_that_is_not_needed_ends():
+    before = set(psutil.Process().children())
     with early_start():
-        worker = max(psutil.Process().children(), key=lambda child: child.pid)
+        new = set(psutil.Process().children()) - before
+        (worker,) = (child for child in new if "resource_tracker" not in " ".join(child.cmdline()))
     assert not worker.is_running()
