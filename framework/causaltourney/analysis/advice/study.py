@@ -116,9 +116,7 @@ class Study:
         """A column in bins, as it is adjusted for."""
         if name not in self._covariates:
             (variable, values), weights = self.variable(name), self._rows.weights
-            covariate = covariate_of(variable, values, weights)
-            coded = self.holds_codes(name)
-            self._covariates[name] = covariate.as_labels(values, weights) if coded else covariate
+            self._covariates[name] = covariate_of(variable, values, weights, self.holds_codes(name))
         return self._covariates[name]
 
     def holds_codes(self, name: str) -> bool:

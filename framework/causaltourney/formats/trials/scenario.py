@@ -11,7 +11,7 @@ import numpy as np
 
 from causaltourney.contracts.parameters import Parameter
 from causaltourney.contracts.scenario import Draw, Scenario, Worlds
-from causaltourney.errors import InputError
+from causaltourney.errors import InputError, at
 from causaltourney.formats.tables import TableSource, read_table
 from causaltourney.formats.tables.table import find
 from causaltourney.formats.trials.notes import baseline_notes, truth_notes
@@ -74,13 +74,10 @@ def trial_scenario(
     and the ``options`` are those of ``read_table``.
     """
     rows = read_table(table, wanted=[randomized], **options)
-    try:
+    with at(rows.source):
         arm = find("column", randomized, rows.names)
         before, numeric = rows.listed(before), rows.listed(numeric)
         trial, goal, left_out = read_trial(rows, arm, Goal.of(target), before, numeric)
-    except InputError as error:  # Unlike `at`, as an error about a cell has the name already.
-        cause = str(error).removeprefix(f"{rows.source}: ")
-        raise type(error)(f"{rows.source}: {cause}") from None
     path = os.fspath(table) if isinstance(table, str | os.PathLike) else ""
     notes = (*truth_notes(trial, goal), *baseline_notes(trial), *left_out, *rows.notes)
     summary = (

@@ -80,12 +80,16 @@ def scale_of(variable: Variable) -> Floats | None:
     return numbers if len(numbers) > FEW_NUMBERS and (np.diff(numbers) > 0).all() else None
 
 
-def covariate_of(variable: Variable, column: Floats, weights: Floats) -> Covariate:
-    """A variable's ``column``, ready to be adjusted for."""
+def covariate_of(
+    variable: Variable, column: Floats, weights: Floats, coded: bool = False
+) -> Covariate:
+    """A variable's ``column``, ready to be adjusted for. If ``coded``, numbers are labels too."""
     if variable.numeric:
-        return Covariate.of_numbers(variable.name, column, weights)
-    codes = np.nan_to_num(column, nan=-1).astype(np.int64)
-    return Covariate.of_codes(variable.name, codes, variable.size, weights, scale_of(variable))
+        covariate = Covariate.of_numbers(variable.name, column, weights)
+    else:
+        codes, scale = np.nan_to_num(column, nan=-1).astype(np.int64), scale_of(variable)
+        covariate = Covariate.of_codes(variable.name, codes, variable.size, weights, scale)
+    return covariate.as_labels(column, weights) if coded else covariate
 
 
 def _values(problem: Problem, options: Options) -> tuple[Floats, Floats]:
@@ -166,11 +170,11 @@ def _row_means(
     names = dict.fromkeys([*covariates, *filter(None, [lever]), *utility.variables])
     columns, counts = observed_columns(data, list(names), ordered=options.folds > 1)
     weights = counts if design.weights is None else counts * design.weights
-    adjusted = []
-    for name in (name for name in covariates if not np.isnan(columns[name]).all()):
-        covariate = covariate_of(named[name], columns[name], weights)
-        coded = name in design.codes
-        adjusted.append(covariate.as_labels(columns[name], weights) if coded else covariate)
+    adjusted = [
+        covariate_of(named[name], columns[name], weights, name in design.codes)
+        for name in covariates
+        if not np.isnan(columns[name]).all()
+    ]
     given = columns[lever] if lever else np.zeros(len(counts))
     wanted = [action.value if lever else 0 for action in actions]
     utilities, dosed = utility(columns.__getitem__), lever in data.numeric
