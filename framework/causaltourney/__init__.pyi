@@ -65,6 +65,11 @@ from .model.variables import Setting as Setting
 from .model.variables import Variable as Variable
 from .problems.data import Data as Data
 from .problems.goal import Goal as Goal
+from .problems.hypotheses import Hypotheses as Hypotheses
+from .problems.inquiries import Question as Question
+from .problems.inquiries import Questions as Questions
+from .problems.inquiries import Strength as Strength
+from .problems.inquiries import WhichGraph as WhichGraph
 from .problems.knowledge import Knowledge as Knowledge
 from .problems.moments import Scatter as Scatter
 from .problems.problem import BudgetExceeded as BudgetExceeded

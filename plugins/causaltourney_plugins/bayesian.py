@@ -11,7 +11,9 @@ _Score = Annotated[
     ScoreKind, Parameter("The score of a graph; on numeric data always BIC, or MDL.")
 ]
 _Samples = Annotated[float, Parameter("BDeu's equivalent sample size.", 0.001, 1e6)]
-_Parents = Annotated[int, Parameter("The most parents where search is not exhaustive.", 1, 11)]
+_Parents = Annotated[
+    int, Parameter("The most parents where search is not exhaustive.", 1, 11, technical=True)
+]
 
 
 @strategy(
@@ -51,7 +53,9 @@ def model_averaging(
     prior: Annotated[float, Parameter("Each cell's Dirichlet prior in the tables.", 0, 1e6)] = 1,
     equivalent_samples: _Samples = 1,
     max_parents: _Parents = 8,
-    graphs: Annotated[int, Parameter("The graphs to draw where no sum is exact.", 1, 1000)] = 12,
+    graphs: Annotated[
+        int, Parameter("The graphs to draw where no sum is exact.", 1, 1000, technical=True)
+    ] = 12,
 ) -> Decision:
     """Weigh every graph by its posterior, and take the action of the best posterior mean value.
 

@@ -44,7 +44,9 @@ _SMALL_TABLES = 2**10
 def pc(
     problem: Problem,
     alpha: Annotated[float, Parameter("The level of the independence tests.", 0, 0.99)] = 0.05,
-    depth: Annotated[int, Parameter("The most variables that a test conditions on.", 0, 12)] = 3,
+    depth: Annotated[
+        int, Parameter("The most variables that a test conditions on.", 0, 12, technical=True)
+    ] = 3,
     test: Annotated[
         Statistic, Parameter("For counts: the likelihood ratio G, or Pearson's.")
     ] = "g",

@@ -25,7 +25,8 @@ def inverse_propensity(problem: Problem) -> Decision:
 def doubly_robust(
     problem: Problem,
     folds: Annotated[
-        int, Parameter("The parts of the rows for cross-fitting; 1 for none.", 1, 20)
+        int,
+        Parameter("The parts of the rows for cross-fitting; 1 for none.", 1, 20, technical=True),
     ] = 1,
 ) -> Decision:
     """Predict the outcome under each action, and correct that among rows of like propensity.

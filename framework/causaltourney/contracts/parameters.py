@@ -14,13 +14,17 @@ TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0":
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter's meaning and range: ``causes: Annotated[int, Parameter("...", 1, 20)] = 4``."""
+    """A parameter's meaning and range: ``causes: Annotated[int, Parameter("...", 1, 20)] = 4``.
+
+    ``fit`` estimates a strategy's numeric parameters in their range, but not ``technical`` ones.
+    """
 
     doc: str = ""
     low: float = -math.inf
     high: float = math.inf
     default: Value = 0
     choices: tuple[Value, ...] = ()
+    technical: bool = False
 
     @property
     def domain(self) -> str:

@@ -30,6 +30,8 @@ class Tag(StrEnum):
     ESTIMATES = "estimates effects"
     NEEDS_BUDGET = "needs a budget"
     NEEDS_NUMBERS = "needs a numeric variable"
+    NEEDS_HYPOTHESES = "needs graphs to decide between"
+    NEEDS_QUESTIONS = "needs a question"
 
 
 class MalformedDecision(Exception):

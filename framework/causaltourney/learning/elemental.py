@@ -9,8 +9,17 @@ from numpy.typing import ArrayLike
 
 from causaltourney.arrays import Floats, ratio
 from causaltourney.errors import InputError
+from causaltourney.problems.inquiries import Framing
 
-__all__ = ["causal_power", "causal_support", "conjunctive_power", "delta_p", "phi", "sparse_strong"]
+__all__ = [
+    "causal_power",
+    "causal_support",
+    "conjunctive_power",
+    "delta_p",
+    "over_structures",
+    "phi",
+    "sparse_strong",
+]
 
 
 def delta_p(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Floats:
@@ -92,9 +101,34 @@ def sparse_strong(
     exp(−alpha (w0 + 1 − w1)) + exp(−alpha (1 − w0 + w1)): one of the two is strong and the other
     weak. If ``preventive``, w0 is strong in both terms. An ``alpha`` of 0 gives the uniform prior.
     """
-    if not 0 <= alpha <= 10:
-        raise InputError(f"alpha must be from 0 to 10, not {alpha}")
     return _integrate(_counts(a, b, c, d), alpha, preventive)[1]
+
+
+def over_structures(
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike,
+    d: ArrayLike,
+    *,
+    framing: Framing = "bidirectional",
+    alpha: float = 0.0,
+    unlinked: bool = True,
+) -> tuple[Floats, Floats]:
+    """The posterior mean of the link's sign, and of its signed strength, over some structures.
+
+    These are equally likely beforehand: a link in each direction that ``framing`` allows, and with
+    ``unlinked`` also none, which counts as 0. ``alpha`` is as in ``sparse_strong``.
+    """
+    if alpha and unlinked:
+        raise InputError("the structure without a link has only the uniform prior; set alpha to 0")
+    counts = _counts(a, b, c, d)
+    signs = {"generative": [1], "preventive": [-1], "bidirectional": [1, -1]}[framing]
+    evidence, strengths = np.stack([_integrate(counts, alpha, sign < 0) for sign in signs], axis=-1)
+    total = np.logaddexp.reduce(
+        evidence, axis=-1, keepdims=True, initial=0 if unlinked else -np.inf
+    )
+    signed = np.exp(evidence - total) * signs
+    return signed.sum(axis=-1), (signed * strengths).sum(axis=-1)
 
 
 def _counts(*cells: ArrayLike) -> list[Floats]:
@@ -107,6 +141,8 @@ def _counts(*cells: ArrayLike) -> list[Floats]:
 def _integrate(counts: list[Floats], alpha: float, preventive: bool) -> tuple[Floats, Floats]:
     from causaltourney.kernels.elemental import integrate
 
+    if not 0 <= alpha <= 10:
+        raise InputError(f"alpha must be from 0 to 10, not {alpha}")
     a, b, c, d = counts
     # To prevent the effect is to produce its absence.
     tables = np.stack(np.broadcast_arrays(*((b, a, d, c) if preventive else counts)), axis=-1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, compact, read_only, take
 from causaltourney.errors import InputError, unknown
+from causaltourney.problems.hypotheses import Hypotheses
 
 Level = Literal["none", "roles", "order", "graph"]
 Edges = Iterable[tuple[str, str]]
@@ -23,6 +24,7 @@ class Knowledge:
     ``required`` (parent, child) bound the edges. ``min_parents`` (variables) is the least number
     of parents. ``confounded`` (variables, variables) marks the pairs that may share a hidden
     cause. ``onsets`` (variables), if given, says when each was seen to change, and may mislead.
+    ``hypotheses``, if given, are whole networks, one of which is true.
     """
 
     names: tuple[str, ...]
@@ -32,6 +34,7 @@ class Knowledge:
     min_parents: Ints
     confounded: Bools
     onsets: Floats | None = None
+    hypotheses: Hypotheses | None = None
 
     @classmethod
     def of(
@@ -139,8 +142,14 @@ class Knowledge:
             raise InputError(f"the knowledge is of {', '.join(self.names)}, not {', '.join(names)}")
         order = np.array([self.names.index(name) for name in names])
         batch = self if self.causes.ndim == 2 else self._map(lambda array: array[None])
-        moved = batch._map(lambda a: a[:, order] if a.ndim == 2 else a[:, order[:, None], order])
-        return replace(moved, names=tuple(names))
+        moved = replace(batch, hypotheses=None)._map(
+            lambda a: a[:, order] if a.ndim == 2 else a[:, order[:, None], order]
+        )
+        if told := batch.hypotheses:
+            told = Hypotheses(
+                told.strengths[..., order[:, None], order], told.backgrounds[..., order]
+            )
+        return replace(moved, names=tuple(names), hypotheses=told)
 
     def groups(self) -> list[tuple["Knowledge", Ints]]:
         """The distinct constraints on graphs in a batch, each with the trials that have it."""
@@ -157,7 +166,8 @@ class Knowledge:
         arrays = (self.causes, self.possible, self.required, self.min_parents, self.confounded)
         causes, possible, required, least, confounded = map(change, arrays)
         onsets = None if self.onsets is None else change(self.onsets)
-        return Knowledge(self.names, causes, possible, required, least, confounded, onsets)
+        told = self.hypotheses and self.hypotheses.map(change)
+        return Knowledge(self.names, causes, possible, required, least, confounded, onsets, told)
 
 
 def _marked(names: Sequence[str], target: GoalNames) -> Bools:

@@ -11,8 +11,7 @@ from pydantic import TypeAdapter
 from causaltourney.arrays import Array
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
-from causaltourney.model.actions import Action
-from causaltourney.model.mechanisms import Table
+from causaltourney.formats.stored_actions import StoredAction
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
@@ -26,24 +25,13 @@ QUESTION = "question.json"
 
 
 @dataclass(frozen=True)
-class _Action:
-    label: str
-    settings: tuple[Setting, ...]
-    strength: float
-    reliability: float
-    additive: bool
-    uncertain: bool
-    table: list[Any] | None
-
-
-@dataclass(frozen=True)
 class Header:
     """What all trials of an export share. ``counted`` says that their rows were drawn as counts."""
 
     variables: tuple[Variable, ...]
     incomplete: tuple[str, ...]
     target: Setting | dict[str, Any]
-    actions: tuple[_Action, ...]
+    actions: tuple[StoredAction, ...]
     trials: int
     samples: int
     counted: bool
@@ -54,13 +42,7 @@ class Header:
     @classmethod
     def of(cls, cell: Cell, block: Block, trials: int) -> "Header":
         """The question of a cell, from its first block."""
-        actions = tuple(
-            _Action(
-                *(a.label, a.settings, a.strength, a.reliability, a.additive, a.uncertain),
-                None if a.table is None else a.table.probabilities.tolist(),
-            )
-            for a in block.told
-        )
+        actions = tuple(map(StoredAction.of, block.told))
         sizes = (trials, cell.samples, bool(block.table_cells(cell)))
         streams = (cell.seed, cell.worlds_key, block.size)
         goal, incomplete = block.goal, block.recorder(cell).incomplete
@@ -98,17 +80,8 @@ class Export:
             data = data.as_counted()
         knowledge = self._knowledge.take(slice(trial, trial + 1))
         goal = question.target if isinstance(question.target, Setting) else Goal(**question.target)
-        return Problem(data.trial(0), goal, self._actions(), knowledge, seeds=seeds)
-
-    def _actions(self) -> list[Action]:
-        actions = []
-        for action in self._question.actions:
-            table = None if action.table is None else Table(np.array(action.table))
-            if table and table.worlds > 1:
-                raise InputError(f"action {action.label} differs by world; use replay")
-            fields: dict[str, Any] = vars(action) | {"table": table}
-            actions.append(Action(**fields))
-        return actions
+        actions = [stored.action() for stored in question.actions]
+        return Problem(data.trial(0), goal, actions, knowledge, seeds=seeds)
 
 
 def read_export(folder: str | os.PathLike[str]) -> Export:

@@ -14,6 +14,7 @@ from causaltourney.contracts.scenario import Draw, Worlds
 from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
+from causaltourney.problems.inquiries import WhichGraph
 from causaltourney.problems.knowledge import Knowledge, Level
 from causaltourney.problems.meter import Meter
 from causaltourney.problems.problem import Laboratory, Problem
@@ -137,7 +138,7 @@ class Block:
         with scenario_code(self._name):
             if (supply := self.drawn.most_samples) is not None and cell.samples > supply:
                 raise TooLarge(f"it can supply samples={supply} at most, not {cell.samples}")
-            if "truth" not in vars(self):
+            if "truth" not in vars(self) and not isinstance(self.goal, WhichGraph):
                 self.world.check(self.goal.utility)
             most = MAX_ROW_VALUES // (width := len(self.world.variables))
             if not self.table_cells(cell) and cell.samples:
@@ -176,6 +177,8 @@ class Block:
     @cached_property
     def _truth(self) -> Truth:
         with self.world_code():
+            if isinstance(self.goal, WhichGraph):
+                return Truth.of(self.goal.worth(self.drawn.knowledge, self.actions))
             truth = Truth.of(self.world.values(self.goal.utility, self.actions))
             shapes = (1, len(self.actions)), (self.size, len(self.actions))
             if np.shape(truth.values) not in shapes or not np.isfinite(truth.values).all():

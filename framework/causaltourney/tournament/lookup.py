@@ -123,19 +123,16 @@ def find_model(
 
 
 def find_strategies(
-    sources: StrategySource | Iterable[StrategySource] = (),
-    budget: bool = False,
-    numeric: bool = False,
+    sources: StrategySource | Iterable[StrategySource] = (), met: Iterable[Tag] = ()
 ) -> list[Strategy]:
     """The roster. The default strategies play if the sources are none, or only whole files.
 
-    Those that need a budget or a numeric variable are among the defaults only if there is one.
+    Those with a need, such as a budget, are among the defaults only if it is ``met``.
     """
     sources = listed(sources)
     roster = [found for source in sources for found in named_strategies(source)]
     if all(_is_path(source) and _suffix(source) in (".py", *SHEETS) for source in sources):
-        met = {Tag.NEEDS_BUDGET: budget, Tag.NEEDS_NUMBERS: numeric}
-        left_out = {Tag.SLOW, *(need for need in met if not met[need])}
+        left_out = set(Tag) - {Tag.ESTIMATES, *met}
         roster += [entry for entry in named_strategies(ALL) if not entry.tags & left_out]
     distinct = {(s.origin, s.label, id(s.function)): s for s in roster}.values()
     places = {(s.origin, s.name) for s in distinct}

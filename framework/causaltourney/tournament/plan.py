@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.scenario import Scenario
-from causaltourney.contracts.strategy import Strategy
+from causaltourney.contracts.strategy import Strategy, Tag
 from causaltourney.errors import InputError, TooLarge, unknown
 from causaltourney.problems.goal import Goal
+from causaltourney.problems.inquiries import WhichGraph
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import Block, preview
 from causaltourney.tournament.cells import MAX_CELLS, Cell, grid_cells, one_cell
@@ -82,8 +83,8 @@ def plan_run(
     for cell in cells:
         if cell.worlds_key not in samples:
             samples[cell.worlds_key] = preview(cell)
-    budget, numeric = any(cell.budget for cell in cells), any(map(_is_numeric, samples.values()))
-    entrants = sweep(find_strategies(strategies, budget, numeric), swept, found)
+    met = {need for cell in cells for need in _needs_met(cell, samples[cell.worlds_key])}
+    entrants = sweep(find_strategies(strategies, met), swept, found)
     notes = []
     for cell in cells:
         sample, name = samples[cell.worlds_key], cell.scenario.name
@@ -120,12 +121,17 @@ def plan_cell(
     found, swept = find_cell(scenario, {}, seed, target, levers).scenario, _swept(settings or {})
     own = _own(swept, found.name, found.all_parameters)
     cell = one_cell(found, {name: values[-1] for name, values in own.items()}, seed)
-    roster = find_strategies(strategies, bool(cell.budget), _is_numeric(preview(cell)))
+    roster = find_strategies(strategies, _needs_met(cell, preview(cell)))
     return cell, sweep(roster, swept, [found])
 
 
-def _is_numeric(sample: Block) -> bool:
-    return any(variable.numeric for variable in sample.world.variables)
+def _needs_met(cell: Cell, sample: Block) -> list[Tag]:
+    offered = {
+        Tag.NEEDS_BUDGET: bool(cell.budget),
+        Tag.NEEDS_NUMBERS: any(variable.numeric for variable in sample.world.variables),
+        Tag.NEEDS_HYPOTHESES: isinstance(sample.goal, WhichGraph),
+    }
+    return [need for need, met in offered.items() if met]
 
 
 def sweep(

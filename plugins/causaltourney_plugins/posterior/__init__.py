@@ -25,7 +25,10 @@ from causaltourney import Decision, Parameter, Problem, Tag, strategy
 def posterior(
     problem: Problem,
     effort: Annotated[
-        float, Parameter("Scales the number of worlds drawn from the posterior.", 0.1, 1000)
+        float,
+        Parameter(
+            "Scales the number of worlds drawn from the posterior.", 0.1, 1000, technical=True
+        ),
     ] = 1.0,
 ) -> Decision:
     """Take the best expected utility less cost, averaged over graphs, mechanisms and noise.

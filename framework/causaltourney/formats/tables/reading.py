@@ -82,4 +82,4 @@ def _table(raw: RawTable, options: TableOptions) -> DataTable:
             column = replace(column, doubts=(raw.doubt(place, rows, _ODD_ROW), *column.doubts))
         if name or not column.missing.all():
             columns.append(column)
-    return DataTable(raw.source, tuple(columns), tuple(dict.fromkeys(raw.notes)))
+    return DataTable(raw.source, tuple(columns), tuple(dict.fromkeys(raw.notes)), raw.rows)

@@ -120,11 +120,13 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class DataTable:
-    """Columns of one length. ``notes`` tell what the reader guessed, left out or merged."""
+    """Columns of one length. ``notes`` tell what the reader guessed, left out or merged, and
+    ``rows`` has each row's number in the source."""
 
     source: str
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    rows: Array | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
@@ -151,7 +153,12 @@ class DataTable:
 
     def take(self, rows: Array) -> "DataTable":
         """Some rows."""
-        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, rows=None if self.rows is None else self.rows[rows])
+
+    def place(self, row: int) -> str:
+        """Where a row stands in the source, for a message."""
+        return f"{self.source}: row {row + 1 if self.rows is None else self.rows[row]:,}"
 
 
 def position(text: str, among: Iterable[str]) -> int | None:
