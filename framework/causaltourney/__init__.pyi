@@ -6,6 +6,12 @@ from .analysis.compare import compare as compare
 from .analysis.effects import Effects as Effects
 from .analysis.effects import effects as effects
 from .analysis.explain import explain as explain
+from .analysis.people.designing import design as design
+from .analysis.people.designs import Design as Design
+from .analysis.people.fits import Fit as Fit
+from .analysis.people.fitting import fit as fit
+from .analysis.people.group import group_selection as group_selection
+from .analysis.people.simulation import simulate_answers as simulate_answers
 from .analysis.query import counterfactual as counterfactual
 from .analysis.query import query as query
 from .analysis.query import query_mean as query_mean
@@ -35,6 +41,7 @@ from .errors import TooLarge as TooLarge
 from .formats.networks import read_model as read_model
 from .formats.networks import read_network as read_network
 from .formats.networks import write_bif as write_bif
+from .formats.people.stored import read_stimuli as read_stimuli
 from .formats.pomegranate import from_pomegranate as from_pomegranate
 from .formats.pomegranate import to_pomegranate as to_pomegranate
 from .formats.scaffold import new_package as new_package
@@ -80,6 +87,8 @@ from .reports.exported import read_export as read_export
 from .reports.figures.export import write_figures as write_figures
 from .reports.html.page import report_page as report_page
 from .reports.html.page import write_results_page as write_results_page
+from .reports.people.designs import design_report as design_report
+from .reports.people.fits import fit_report as fit_report
 from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available
 from .tournament.listing import profiles as profiles

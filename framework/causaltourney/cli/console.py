@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from causaltourney.kernels import clock
@@ -63,3 +64,12 @@ def progress_bar(label: str = "Playing") -> Iterator["Progress"]:
             bar.update(task, description=escape(printable(text)))
 
         yield Progress(advance, say, compiling)
+
+
+def write_page(report: "Report", path: Path) -> None:
+    """Save a report as a new web page, and say so."""
+    from causaltourney.formats.writing import write_new
+    from causaltourney.reports.html.page import report_page
+
+    write_new(path, report_page(report))
+    say(f"Wrote {path}")

@@ -37,21 +37,22 @@ def with_goal(command: Callable[..., None]) -> Callable[..., None]:
         stated = {name: given for name in _OPTIONS if (given := arguments.pop(name))}
         command(**arguments, goal=Goal(**stated) if stated else None)
 
-    return with_options(wrapper, command, _OPTIONS, keep_goal=False)
+    return with_options(wrapper, command, _OPTIONS, "goal")
 
 
 def with_options(
     wrapper: Callable[..., None],
     command: Callable[..., None],
     options: Mapping[str, Any],
-    keep_goal: bool,
+    place: str,
+    keep: bool = False,
 ) -> Callable[..., None]:
-    """Declare a wrapper's arguments: its command's, with repeatable options where ``goal`` is."""
+    """Declare a wrapper's arguments: its command's, with repeatable options for one of them."""
     parameters = []
     for own in inspect.signature(command).parameters.values():
-        if own.name != "goal" or keep_goal:
+        if own.name != place or keep:
             parameters.append(own)
-        if own.name == "goal":
+        if own.name == place:
             parameters += [
                 own.replace(name=name, annotation=Annotated[list[str] | None, option])
                 for name, option in options.items()

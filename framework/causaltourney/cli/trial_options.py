@@ -7,19 +7,14 @@ from typing import Any
 from typer import Option
 
 from causaltourney.cli.goal_options import with_options
+from causaltourney.cli.table_options import READING
 from causaltourney.errors import InputError
 
 _HELP = {
     "randomized": ("COL", "The column of arms that were assigned at random."),
     "before": ("COLS", "Columns that were settled before that, with commas. Repeatable."),
     "numeric": ("COLS", "Columns to take as numeric variables, however few their values."),
-    "labels": ("COL", "A column to take exactly as written. Repeatable."),
-    "numbers": ("COL", "A column in which 1, 1.0 and TRUE are the same. Repeatable."),
-    "missing": ("TEXT", "A cell that stands for no value. Repeatable."),
-    "skip": ("TEXT", "A cell whose rows are no data. Repeatable."),
-    "sheet": ("NAME", "A spreadsheet's sheet."),
-    "encoding": ("NAME", "The table's encoding, such as cp1250."),
-    "decimal": ("MARK", "The decimal mark, . or , where it is in doubt."),
+    **READING,
 }
 _OPTIONS = {
     name: Option(f"--{name}", metavar=metavar, help=text, rich_help_panel="For a trial's table")
@@ -45,7 +40,7 @@ def with_trial(command: Callable[..., None]) -> Callable[..., None]:
             arguments["goal"] = None
         command(**arguments)
 
-    return with_options(wrapper, command, _OPTIONS, keep_goal=True)
+    return with_options(wrapper, command, _OPTIONS, "goal", keep=True)
 
 
 def _with_scenario(sources: str | list[str], goal: Any, given: dict[str, list[str]]) -> Any:

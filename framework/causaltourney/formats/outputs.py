@@ -14,6 +14,13 @@ def check_output(path: str | os.PathLike[str]) -> None:
     check_folder(Path(path).parent)
 
 
+def check_new_folder(folder: str | os.PathLike[str]) -> None:
+    """Refuse a folder that holds anything, or in which no file can be created."""
+    if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
+        raise InputError(f"{folder} already exists; choose a new or empty folder")
+    check_folder(folder)
+
+
 def check_folder(folder: str | os.PathLike[str]) -> None:
     """Refuse a folder, which need not exist yet, in which no file can be created."""
     place = Path(folder)

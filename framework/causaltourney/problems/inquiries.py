@@ -29,7 +29,7 @@ class Inquiry(Goal):
 
     def __init__(self, label: str) -> None:
         self._kind, self._label, self._is_event = "", label, False
-        self._costs, self._prices, self._known = (), {}, ()
+        self._costs, self._prices, self._known, self._utility = (), {}, (), None
 
     def posed(self, variables: Sequence[Variable], actions: Sequence[Action] = ()) -> Self:
         goal = copy.copy(self)

@@ -108,6 +108,18 @@ class Knowledge:
         ranks = np.where(_marked(names, target), 1, 2 * effects)
         return cls.from_ranks(names, target, ranks, confounded)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Knowledge"]) -> "Knowledge":
+        """The trials of some batches, each ``spread``, one after the other."""
+        joined = map(np.concatenate, zip(*(part.arrays.values() for part in parts), strict=True))
+        return parts[0]._map(lambda _: next(joined))
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        """Every array that it holds, its hypotheses' too, by name."""
+        held = vars(self) | (vars(self.hypotheses) if self.hypotheses else {})
+        return {name: one for name, one in held.items() if isinstance(one, np.ndarray)}
+
     @property
     def informative(self) -> bool:
         """Whether it rules any edge in or out, or gives onsets."""

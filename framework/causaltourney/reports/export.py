@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from causaltourney.errors import InputError, TooLarge
+from causaltourney.formats.outputs import check_new_folder
 from causaltourney.model.actions import Action
 from causaltourney.model.utility import Factor, Threshold
 from causaltourney.model.variables import Setting
@@ -47,8 +48,7 @@ def export(
         raise InputError(f"trials must be at least 1, not {trials}")
     if trials * max(cell.samples, 1) * len(block.world.variables) > MAX_VALUES:
         raise TooLarge(f"an export is limited to {MAX_VALUES:,} values; ask for fewer trials")
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{out} already exists; choose a new or empty folder")
+    check_new_folder(out)
     try:
         (folder / "truth").mkdir(parents=True)
         _write_question(folder, block)

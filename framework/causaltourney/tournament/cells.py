@@ -27,8 +27,7 @@ class Cell:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not 0 <= self.seed < 2**63:
-            raise InputError(f"the seed must be a whole number from 0 to 2^63, not {self.seed}")
+        check_seed(self.seed)
 
     @property
     def samples(self) -> int:
@@ -83,6 +82,12 @@ class Cell:
     def generator(self, block: int, *purpose: object) -> np.random.Generator:
         """The stream that these worlds have, in one block, for one purpose."""
         return _generator(self.seed, self.worlds_key, block, *purpose)
+
+
+def check_seed(seed: int) -> None:
+    """Refuse what cannot seed a stream."""
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed must be a whole number from 0 to 2^63, not {seed}")
 
 
 def _generator(seed: int, worlds_key: str, block: int, *purpose: object) -> np.random.Generator:

@@ -123,17 +123,20 @@ def find_model(
 
 
 def find_strategies(
-    sources: StrategySource | Iterable[StrategySource] = (), met: Iterable[Tag] = ()
+    sources: StrategySource | Iterable[StrategySource] = (), cells: Iterable[set[Tag]] = ()
 ) -> list[Strategy]:
     """The roster. The default strategies play if the sources are none, or only whole files.
 
-    Those with a need, such as a budget, are among the defaults only if it is ``met``.
+    ``cells`` has the needs that each cell meets, such as a budget. A strategy with a need is among
+    the defaults only if some cell meets it. If all cells ask which graph is true, no others are.
     """
     sources = listed(sources)
     roster = [found for source in sources for found in named_strategies(source)]
     if all(_is_path(source) and _suffix(source) in (".py", *SHEETS) for source in sources):
-        left_out = set(Tag) - {Tag.ESTIMATES, *met}
-        roster += [entry for entry in named_strategies(ALL) if not entry.tags & left_out]
+        met = list(cells) or [set()]
+        left_out = set(Tag).difference({Tag.ESTIMATES}, *met)
+        wanted = {Tag.NEEDS_HYPOTHESES}.intersection(*met)
+        roster += [s for s in named_strategies(ALL) if wanted <= s.tags and not s.tags & left_out]
     distinct = {(s.origin, s.label, id(s.function)): s for s in roster}.values()
     places = {(s.origin, s.name) for s in distinct}
     names = Counter(name for _, name in places)

@@ -83,7 +83,7 @@ def plan_run(
     for cell in cells:
         if cell.worlds_key not in samples:
             samples[cell.worlds_key] = preview(cell)
-    met = {need for cell in cells for need in _needs_met(cell, samples[cell.worlds_key])}
+    met = [_needs_met(cell, samples[cell.worlds_key]) for cell in cells]
     entrants = sweep(find_strategies(strategies, met), swept, found)
     notes = []
     for cell in cells:
@@ -121,17 +121,17 @@ def plan_cell(
     found, swept = find_cell(scenario, {}, seed, target, levers).scenario, _swept(settings or {})
     own = _own(swept, found.name, found.all_parameters)
     cell = one_cell(found, {name: values[-1] for name, values in own.items()}, seed)
-    roster = find_strategies(strategies, _needs_met(cell, preview(cell)))
+    roster = find_strategies(strategies, [_needs_met(cell, preview(cell))])
     return cell, sweep(roster, swept, [found])
 
 
-def _needs_met(cell: Cell, sample: Block) -> list[Tag]:
+def _needs_met(cell: Cell, sample: Block) -> set[Tag]:
     offered = {
         Tag.NEEDS_BUDGET: bool(cell.budget),
         Tag.NEEDS_NUMBERS: any(variable.numeric for variable in sample.world.variables),
         Tag.NEEDS_HYPOTHESES: isinstance(sample.goal, WhichGraph),
     }
-    return [need for need, met in offered.items() if met]
+    return {need for need, met in offered.items() if met}
 
 
 def sweep(
@@ -165,6 +165,17 @@ def sweep(
     if count > 1:
         raise InputError(f"two strategies are named {label!r}; rename one")
     return entrants
+
+
+def split_settings(
+    settings: Settings, scenarios: Sequence[Scenario]
+) -> tuple[dict[str, list[object]], dict[str, list[object]]]:
+    """The values of the scenarios' parameters, and those of the rest."""
+    own = {
+        key for s in scenarios for name in s.all_parameters for key in (name, f"{s.name}.{name}")
+    }
+    swept = _swept(settings).items()
+    return {k: v for k, v in swept if k in own}, {k: v for k, v in swept if k not in own}
 
 
 def _varied(strategy: Strategy, values: Mapping[str, list[object]]) -> tuple[str, ...]:

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from causaltourney.cli import options
-from causaltourney.cli.console import emit, progress_bar, say
+from causaltourney.cli.console import emit, progress_bar, write_page
 from causaltourney.cli.goal_options import with_goal
 from causaltourney.cli.publishing import check_outputs
+from causaltourney.cli.table_options import PANEL, with_reading
 from causaltourney.errors import InputError
 
-_ROLES, _DESIGN, _READING = "What comes when", "The study's design", "Reading the table"
+_ROLES, _DESIGN = "What comes when", "The study's design"
 
 
 def _repeated(flag: str, help: str, panel: str | None, metavar: str = "COLS") -> Any:
@@ -22,6 +23,7 @@ def _single(help: str, panel: str | None, metavar: str = "COL") -> Any:
 
 
 @with_goal
+@with_reading
 def advise(
     table: Annotated[
         str, Argument(metavar="TABLE", help="CSV or such, a spreadsheet, Parquet, Stata or SPSS.")
@@ -74,29 +76,9 @@ def advise(
     ] = None,
     count: Annotated[
         list[str] | None,
-        _repeated("--count", "The counts of a frequency table, or of each outcome.", _READING),
+        _repeated("--count", "The counts of a frequency table, or of each outcome.", PANEL),
     ] = None,
-    sheet: Annotated[str | None, _single("A spreadsheet's sheet.", _READING, "NAME")] = None,
-    encoding: Annotated[
-        str | None, _single("The table's encoding, such as cp1250.", _READING, "NAME")
-    ] = None,
-    labels: Annotated[
-        list[str] | None, _repeated("--labels", "Columns to take exactly as written.", _READING)
-    ] = None,
-    numbers: Annotated[
-        list[str] | None,
-        _repeated("--numbers", "Columns in which 1, 1.0 and TRUE are the same.", _READING),
-    ] = None,
-    missing: Annotated[
-        list[str] | None,
-        _repeated("--missing", "A cell that stands for no value.", _READING, "TEXT"),
-    ] = None,
-    skip: Annotated[
-        list[str] | None, _repeated("--skip", "A cell whose rows are no data.", _READING, "TEXT")
-    ] = None,
-    decimal: Annotated[
-        str | None, _single("The decimal mark, . or , where it is in doubt.", _READING, "MARK")
-    ] = None,
+    reading: Any = None,
     strategies: options.Strategies = None,
     trials: Annotated[
         int | None,
@@ -133,26 +115,16 @@ def advise(
             instrument=instrument,
             count=count or (),
             experiment=experiment,
-            sheet=sheet,
-            encoding=encoding,
-            labels=labels or (),
-            numbers=numbers or (),
-            missing=missing or (),
-            skip=skip or (),
-            decimal=decimal,
             strategies=strategies or (),
             trials=trials,
             seed=seed,
             progress=progress,
             jobs=jobs,
             timeout=timeout,
+            **reading,
         )
     emit(advice_report(advice, brief=format == "table"), format)
     if html:
-        from causaltourney.formats.writing import write_new
-        from causaltourney.reports.html.page import report_page
-
-        write_new(html, report_page(advice_report(advice, brief=False)))
-        say(f"Wrote {html}")
+        write_page(advice_report(advice, brief=False), html)
     opinions = advice.tournament.opinions if advice.tournament else ()
     raise Exit(int(any(opinion.failed for opinion in opinions)))

@@ -60,6 +60,13 @@ class Column:
             raise InputError(f"column {self.name} should hold numbers, but holds {word!r}")
         return self.cells if self.values is None else np.append(self.values, np.nan)[self.cells]
 
+    def readable_numbers(self) -> Floats:
+        """Like ``numbers``, with NaN for a label too."""
+        if self.numeric:
+            return self.numbers
+        found = (read_number(fold(label)).values() for label in self.labels)
+        return np.array([*(next(iter(some), np.nan) for some in found), np.nan])[self.cells]
+
     @property
     def codes(self) -> Array:
         """Each row's position in ``labels``, or ``MISSING``."""

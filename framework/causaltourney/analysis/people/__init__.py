@@ -1,0 +1,1 @@
+"""Strategies as models of people: designing stimuli, and fitting answers."""

@@ -1,0 +1,1 @@
+"""The files of a study with people: its stimuli and its answers."""
