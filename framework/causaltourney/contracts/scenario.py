@@ -55,9 +55,9 @@ class Worlds:
 
     ``network`` may be any kind of ``World``, and ``target`` any ``Goal``. ``knowledge`` is a level,
     or batched ``Knowledge``. ``onsets`` (worlds, observed variables) joins it at any level but
-    ``none``. Each of ``diagnostics`` has a number for each world. The variables, the goal and the
-    actions' labels must be the same in every draw. A cell with more than ``most_samples`` rows is
-    refused.
+    ``none``. ``diagnostics`` are the scenario's own properties of its worlds, each with a number
+    for each world, by which a saved run can be mapped. The variables, the goal and the actions'
+    labels must be the same in every draw. A cell with more than ``most_samples`` rows is refused.
     """
 
     network: Network | Ensemble | World

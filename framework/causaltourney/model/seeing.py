@@ -13,10 +13,11 @@ from causaltourney.errors import InputError, TooLarge
 from causaltourney.model.elimination import Elimination, evaluate
 from causaltourney.model.inference import by_state, product
 from causaltourney.model.network import Network
-from causaltourney.model.utility import Utility
+from causaltourney.model.utility import Term, Utility
 from causaltourney.model.variables import Setting
 
 _WORTH_SPLITTING = 2_000_000
+_CELLS_TOGETHER = 2**18
 
 _Pass = tuple[Elimination, dict[str, Floats]]
 
@@ -68,6 +69,35 @@ def seeing(network: Network, target: Setting | Utility) -> dict[str, Floats]:
             for name, share in _margins(plan, weighted, names).items():
                 found[name] = found[name] + term.weight * ratio(share, chances[name])
     return found
+
+
+def weighted_margins(
+    network: Network, terms: Sequence[Term], names: Sequence[str], most_products: int
+) -> Floats:
+    """The mean of each term times the indicator of each state of each named variable.
+
+    The axes are (worlds or 1, terms, states of all names). Each term takes one sweep, and those of
+    a small batch are made together, as further worlds.
+    """
+    needed = [*names, *(name for term in terms for name in term.variables)]
+    (plan, factors), worlds = product(network, (), include=needed), network.worlds
+    if plan.products * len(terms) * worlds > most_products:
+        raise TooLarge(f"these margins need more than {most_products:,} multiplications")
+    step, found = max(1, _CELLS_TOGETHER // (int(plan.offsets[plan.inputs]) * worlds)), []
+    for some in (terms[start : start + step] for start in range(0, len(terms), step)):
+        vectors = {name: np.ones((len(some), table.shape[-1])) for name, table in factors.items()}
+        for position, term in enumerate(some):
+            for factor in term.factors:
+                vectors[factor.variable][position] = factor.vector(network.sizes[factor.variable])
+        weighted = {}
+        for name, table in factors.items():
+            vector = vectors[name].reshape(len(some), *[1] * (table.ndim - 1), -1)
+            whole = np.broadcast_to(table, (worlds, *table.shape[1:]))
+            weighted[name] = (vector * whole).reshape(-1, *table.shape[1:])
+        margins = np.concatenate([*_margins(plan, weighted, list(names)).values()], axis=1)
+        found.append(margins.reshape(len(some), worlds, -1))
+    weights = np.array([term.weight for term in terms])
+    return np.asarray(np.concatenate(found).swapaxes(0, 1) * weights[:, None])
 
 
 def _margins(plan: Elimination, factors: dict[str, Floats], names: list[str]) -> dict[str, Floats]:

@@ -20,6 +20,15 @@ IGNORED_KNOWLEDGE = "ignored_knowledge"
 """The diagnostic that is 1 where a strategy was told something of the graph and did not ask."""
 TRUTH_ERROR = "truth_error"
 """The diagnostic for the largest standard error among a world's true values, if they have any."""
+PROPERTIES = {
+    "lever_correlation": "correlation among levers",
+    "see_do_gap": "gap between seeing and doing",
+    "best_lead": "best action's lead",
+    "base_rate": "goal's base rate",
+}
+"""The standard properties of worlds, each with its name in words."""
+WORLD = "world."
+"""In front of a standard property's name, this tells it from any other of that name."""
 
 
 @dataclass(frozen=True, order=True)
@@ -159,7 +168,8 @@ class Outcome:
 class Played:
     """A block's trials from ``start`` on, with the outcome of each strategy by its label.
 
-    ``diagnostics`` are the scenario's. A cell's first block has a ``witness`` if it is saved.
+    ``diagnostics`` are the scenario's. If it is saved, a block has the standard ``properties`` of
+    its worlds, and a cell's first block has a ``witness``.
     """
 
     start: int
@@ -167,6 +177,7 @@ class Played:
     diagnostics: dict[str, Floats]
     outcomes: dict[str, Outcome]
     witness: Witness | None = None
+    properties: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def trials(self) -> int:
@@ -178,7 +189,8 @@ class Played:
         baselines = Baselines(*(values[:count] for values in self.baselines))
         facts = {name: values[:count] for name, values in self.diagnostics.items()}
         outcomes = {label: one.head(count, self.start) for label, one in self.outcomes.items()}
-        return Played(self.start, baselines, facts, outcomes, self.witness)
+        properties = {name: values[:count] for name, values in self.properties.items()}
+        return Played(self.start, baselines, facts, outcomes, self.witness, properties)
 
     def merged(self, new: "Played") -> "Played":
         """This block, with the further strategies and trials of another play of it."""
@@ -190,7 +202,7 @@ class Played:
         return replace(longer, outcomes=outcomes, witness=self.witness or new.witness)
 
     def columns(self, strategy: str) -> dict[str, Array]:
-        """One strategy's trials, with the scenario's diagnostics and then its own."""
+        """One strategy's trials, with the scenario's diagnostics, its own, and the properties."""
         outcome = self.outcomes[strategy]
         columns: dict[str, Array] = {
             "trial": np.arange(self.start, self.start + self.trials),
@@ -202,7 +214,7 @@ class Played:
         }
         for name, values in (*self.diagnostics.items(), *outcome.diagnostics.items()):
             columns[f"strategy_{name}" if name in columns else name] = values
-        return columns
+        return columns | {WORLD + name: values for name, values in self.properties.items()}
 
 
 def forfeits(crashes: Sequence[Failure]) -> list[Failure]:

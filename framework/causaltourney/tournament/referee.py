@@ -8,6 +8,7 @@ from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.jobs import Job, Pulse
 from causaltourney.tournament.outcomes import Baselines, Played
+from causaltourney.tournament.properties import Surveyor
 from causaltourney.tournament.turns import OnError, Turn
 from causaltourney.tournament.warm_up import WarmUp, is_wide
 from causaltourney.tournament.witness import witness
@@ -22,7 +23,7 @@ class Referee:
     """Plays jobs. With ``keep``, outcomes hold everything about each trial.
 
     ``on_error`` is given the exception behind each failed trial. Unless the run is ``timed``,
-    strategies are not warmed up. Only a ``saved`` run needs witnesses.
+    strategies are not warmed up. Only a ``saved`` run needs witnesses and the worlds' properties.
     """
 
     cells: Sequence[Cell]
@@ -33,6 +34,7 @@ class Referee:
     saved: bool = False
     _latest: tuple[tuple[str, int], Block] | None = None
     _warm_ups: dict[int, WarmUp] = field(default_factory=dict)
+    _surveyor: Surveyor = field(default_factory=Surveyor)
 
     def play(self, job: Job, pulse: Pulse = lambda *_: None) -> Played:
         """Every entrant's outcome on the same worlds and data."""
@@ -43,6 +45,9 @@ class Referee:
         baselines = Baselines(*(values[: job.trials] for values in block.baselines))
         facts = {name: values[: job.trials] for name, values in block.diagnostics.items()}
         played = Played(block.start, baselines, facts, {})
+        if self.saved:
+            properties = self._surveyor.properties(block)
+            played.properties = {name: values[: job.trials] for name, values in properties.items()}
         turns = [self._turn(job, index, block, pulse) for index in job.entrants]
         first = min((job.span(index).start for index in job.entrants), default=0)
         spent = 0.0

@@ -5,17 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.arrays import Floats, Ints
+from causaltourney.arrays import Floats, Ints, ratio
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.linear import Affine, total_effects, wishart
 from causaltourney.model.utility import Amount, Utility
-from causaltourney.model.variables import Setting
+from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.moments import Scatter, Summarised
 from causaltourney.worlds.additive import AdditiveWorld
 from causaltourney.worlds.recording import Recorder
 from causaltourney.worlds.structural import StructuralWorld, lotteries
+from causaltourney.worlds.survey import Survey, mean_correlation
 from causaltourney.worlds.world import Truth
 
 NO_SEEING = "seeing needs linear equations, normal shocks, and a mean or a one-variable event"
@@ -103,6 +104,24 @@ class LinearWorld(AdditiveWorld):
             return float(self.alone(world).conditional(utility, settings)[0])
         except InputError:
             return None
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        """Seeing a dose follows the regression line, which is exact if the shocks are normal."""
+        means, loadings = self.distribution.among(self._axes([lever.name for lever in levers]))
+        correlation = mean_correlation(levers, means, loadings.swapaxes(1, 2) @ loadings)
+        if not self.is_exact(utility):
+            return super().survey(size, utility, settings, ())._replace(correlation=correlation)
+        names, seen = utility.variables, np.empty((self.size, len(settings)))
+        outcome = self.distribution.among(self._axes(names))
+        for position, setting in enumerate(settings):
+            lever = self.distribution.among(self._axes([setting.variable]))
+            covariance = lever.loadings.swapaxes(1, 2) @ outcome.loadings
+            slopes = ratio(covariance, lever.deviations[:, :, None] ** 2)
+            given = outcome.moved(lever, slopes, np.array([setting.value]))
+            seen[:, position] = _expected(utility, given, names)
+        return Survey(self.conditional(utility), seen, correlation)
 
     def alone(self, world: int) -> "LinearWorld":
         at, hidden = world % self.size, [variable.name for variable in self.hidden]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from causaltourney.arrays import Array, Columns, Floats, Ints, Seeds
+from causaltourney.arrays import Array, Columns, Floats, Ints, Seeds, compact, ratio
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.model.actions import Action
 from causaltourney.model.ensemble import Ensemble
@@ -14,20 +14,23 @@ from causaltourney.model.inference import do_values, joint, product
 from causaltourney.model.mechanisms import Gate, Logistic, NoisyOr
 from causaltourney.model.network import Network, Node
 from causaltourney.model.sampling import RowSampler, recorded_joint, sample_counts
-from causaltourney.model.seeing import ImpossibleEvidence, conditional
+from causaltourney.model.seeing import ImpossibleEvidence, conditional, weighted_margins
 from causaltourney.model.surgery import augment, intervene
-from causaltourney.model.utility import Utility
-from causaltourney.model.variables import Setting
+from causaltourney.model.utility import Factor, Term, Utility
+from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.problem import Laboratory
 from causaltourney.problems.records import Counted, Listed, Patterns
 from causaltourney.worlds.recording import SELECTED, Recorder, lost
 from causaltourney.worlds.structural import StructuralWorld
 from causaltourney.worlds.structure import Structure
+from causaltourney.worlds.survey import Survey, mean_correlation
 from causaltourney.worlds.world import World
 
 _MANY_GRAPHS = 10
 _MOST_SHOWN = 16
+_SURVEY_PRODUCTS = 2**28
+"""The multiplications that a block's exact survey may take."""
 
 
 def as_world(source: Network | Ensemble | World, size: int) -> World:
@@ -158,6 +161,33 @@ class NetworkWorld(World):
 
     def natural(self, utility: Utility) -> Floats:
         return self.values(utility, [Action("")])[:, 0]
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        """Exact, unless the networks are so dense that rows are far quicker."""
+        groups = self._ensemble.groups
+        named = {setting.variable for setting in settings} - {lever.name for lever in levers}
+        variables = [*levers, *(variable for variable in self.variables if variable.name in named)]
+        states = [Setting(v.name, state) for v in variables for state in range(v.size)]
+        own = states[: sum(lever.size for lever in levers)] if len(levers) > 1 else []
+        terms = [Term(()), *utility.terms, *(Term((Factor.of(state),)) for state in own)]
+        names = [v.name for v in variables] or [self.variables[0].name]
+        try:
+            margins = self._ensemble.map(
+                lambda one, _: weighted_margins(one, terms, names, _SURVEY_PRODUCTS // len(groups))
+            )
+        except TooLarge:
+            shared = len(groups) == groups[0][0].worlds == 1
+            return super().survey(1 if shared else size, utility, settings, levers)
+        margins = compact(margins)
+        chances, pairs = margins[:, 0], margins[:, len(terms) - len(own) :, : len(own)]
+        shares = margins[:, 1 : 1 + len(utility.terms)].sum(axis=1) + utility.constant * chances
+        column = {state: at for at, state in enumerate(states)}
+        seen = ratio(shares, chances)[:, [column[setting] for setting in settings]]
+        means = chances[:, : len(own)]
+        correlation = mean_correlation(levers, means, pairs - means[:, :, None] * means[:, None])
+        return Survey(shares.sum(axis=1) / len(names), seen, correlation)
 
     def seen(
         self, world: int, utility: Utility, settings: Sequence[Setting], recorder: Recorder

@@ -11,11 +11,12 @@ from causaltourney.errors import Declined, InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.shocks import Shock, draw_shocks, quantiles
 from causaltourney.model.utility import Utility
-from causaltourney.model.variables import Setting
+from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.problem import Laboratory
 from causaltourney.worlds.counters import shares
 from causaltourney.worlds.recording import Recorder
 from causaltourney.worlds.simulation import MOST_ROWS, simulate
+from causaltourney.worlds.survey import Survey
 from causaltourney.worlds.world import Truth, World
 
 LARGEST = 1e100
@@ -95,6 +96,11 @@ class StructuralWorld(World):
         rows = MOST_ROWS if self.size == 1 else _NATURAL_ROWS
         found = (self.simulated(world, utility, [Action("")], rows) for world in range(self.size))
         return np.concatenate([truth.values for truth in found])
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        return super().survey(self.size, utility, settings, levers)
 
     def laboratory(
         self, worlds: slice, actions: Sequence[Action], recorder: Recorder, seeds: Seeds

@@ -18,6 +18,7 @@ from causaltourney.model.actions import Action
 from causaltourney.model.utility import Utility
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.worlds.recording import Recording
+from causaltourney.worlds.survey import Survey
 from causaltourney.worlds.world import Truth, World
 
 _MOST_ATTEMPTS = 20
@@ -136,6 +137,22 @@ class TrialWorlds(World):
         arms = self._arms[:, [action.state for action in actions]]
         means, errors = self._trial.means(utility)
         return Truth(means[arms], errors[arms])
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        """The trial's rows, each weighted by its chance to pass. The arm is the only lever."""
+        trial, tilts = self._trial, self._tilt * self._leanings
+
+        def passing(values: Floats) -> Floats:
+            sums = (np.bincount(trial.arms, values * by) for by in (1, trial.prospects))
+            plain, tilted = (total / trial.sizes for total in sums)
+            return np.asarray(plain + tilts * tilted)
+
+        totals, shares = passing(utility(trial.columns.__getitem__)), passing(np.ones(len(trial.arms)))
+        arms = self._arms[:, [setting.state for setting in settings]]
+        seen = np.take_along_axis(totals / shares, arms, axis=1)
+        return Survey(totals.sum(axis=1) / shares.sum(axis=1), seen, np.full(1, np.nan))
 
     def deviations(self, worlds: Ints) -> Floats:
         own = [np.nanstd(self._trial.columns[variable.name]) for variable in self.variables]

@@ -18,6 +18,7 @@ from causaltourney.problems.problem import Laboratory
 from causaltourney.problems.records import Listed
 from causaltourney.worlds.recording import Recorder
 from causaltourney.worlds.structure import Structure
+from causaltourney.worlds.survey import Survey, from_rows
 
 _PAGE = 64
 """The experimental rows that are drawn together, from one stream."""
@@ -128,6 +129,19 @@ class World(ABC):
     def natural(self, utility: Utility) -> Floats | None:
         """The expected utility if nothing is done, with axes (worlds or 1), if that is known."""
         return None
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        """How the batch's ``size`` worlds look when left alone. By default, estimated from rows."""
+        rng = np.random.default_rng(0)
+        return from_rows(
+            lambda worlds, count: self.rows(worlds, count, rng, None),
+            size,
+            utility,
+            settings,
+            levers,
+        )
 
     def seen(
         self, world: int, utility: Utility, settings: Sequence[Setting], recorder: Recorder

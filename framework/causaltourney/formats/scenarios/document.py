@@ -141,6 +141,7 @@ class Document(_Closed):
     costs: dict[str, Number] | None = field(default=None, repr=False)
     recording: RecordingEntry | None = field(default=None, repr=False)
     change: ChangeEntry | None = field(default=None, repr=False)
+    properties: dict[str, Number] | None = field(default=None, repr=False)
 
     def meaning(self) -> str:
         """A text that changes with anything but the file's tags, comments and layout."""

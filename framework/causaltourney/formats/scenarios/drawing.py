@@ -42,6 +42,7 @@ class FileFunction:
                 if isinstance(knowledge, str)
                 else replace(question.knowledge(knowledge, goal), onsets=onsets),
                 onsets,
+                numbers.properties(document.properties or {}),
                 recording=question.recording(document.recording),
                 change=self._change(document.change, timeline, numbers)
                 if document.change

@@ -85,6 +85,26 @@ class Numbers:
             raise InputError(f"{key}: it may use parameters, but no prior and no draw")
         return float(value)
 
+    def properties(self, formulas: Mapping[str, Number]) -> dict[str, Floats]:
+        """Each formula's value in each world. It draws nothing, and is NaN where not finite."""
+
+        def leaf(tree: ast.expr) -> Floats:
+            if isinstance(tree, ast.Call) and ast.unparse(tree.func) in {*PRIORS, *_JOINT}:
+                raise InputError("a property cannot draw; name the prior in [draws], and use that")
+            if isinstance(tree, ast.Call):
+                raise unknown("function", ast.unparse(tree.func), FUNCTIONS)
+            if (name := ast.unparse(tree)) not in self.named:
+                raise unknown("parameter or draw", name, self.named)
+            return self.named[name]
+
+        found = {}
+        for name, formula in formulas.items():
+            self.reserve(key := below("properties", name), 1, drawn=True)
+            with at(key), np.errstate(all="ignore"):
+                values = np.broadcast_to(evaluate(parse(str(formula)), leaf), (self.worlds, 1))[:, 0]
+            found[name] = np.where(np.isfinite(values), values, np.nan)
+        return found
+
     def flag(self, key: str, flag: Flag) -> bool:
         """Whether a switch is on."""
         return flag if isinstance(flag, bool) else self.fixed(key, flag) != 0

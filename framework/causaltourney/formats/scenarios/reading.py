@@ -62,11 +62,12 @@ def _parameters(document: Document) -> dict[str, Parameter]:
             _check_name(name)
             parameters[name] = Parameter(entry.doc, entry.low, entry.high, entry.default)
             parameters[name].parse("its default", entry.default)
-    for name in document.draws:
-        with at(below("draws", name)):
-            _check_name(name)
-            if name in parameters:
-                raise InputError("a parameter has that name too")
+    for section, names in (("draws", document.draws), ("properties", document.properties or {})):
+        for name in names:
+            with at(below(section, name)):
+                _check_name(name)
+                if name in parameters:
+                    raise InputError("a parameter has that name too")
     return parameters
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from causaltourney.arrays import Array
-from causaltourney.tournament.outcomes import Baselines, Failure, Outcome, Played, Witness
+from causaltourney.tournament.outcomes import WORLD, Baselines, Failure, Outcome, Played, Witness
 
 _KEY = b"causaltourney"
 _PLACE = [("cell", pa.int32()), ("strategy", pa.string()), ("trial", pa.int64())]
@@ -60,7 +60,7 @@ def trials_table(played: Played, cell: int, scenario: str) -> pa.Table:
             columns += [outcome.failed, outcome.top_score]
             parts.append(pa.table(columns, schema=_TRIALS))
     about = {"start": played.start, "diagnostics": list(played.diagnostics), "strategies": notes}
-    about |= {"witness": played.witness, "baselines": not np.isnan(played.baselines).any()}
+    about |= {"witness": played.witness, "properties": list(played.properties)}
     return pa.concat_tables(parts).replace_schema_metadata({_KEY: json.dumps(about)})
 
 
@@ -83,10 +83,11 @@ class Saved(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """What a block holds of each strategy, and whether it has all its ``baselines``."""
+    """What a block holds of each strategy, and the names of the numbers that its worlds have."""
 
     strategies: dict[str, Saved]
-    baselines: bool
+    diagnostics: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()
 
     @property
     def trials(self) -> int:
@@ -100,7 +101,8 @@ def contents(schema: pa.Schema) -> Contents:
     for label, note in about["strategies"].items():
         failures = tuple(Failure(*failure) for failure in note["failures"])
         strategies[label] = Saved(note["trials"], failures, note["seconds"], note["declined"])
-    return Contents(strategies, about.get("baselines", False))
+    names = (tuple(about.get(kind, ())) for kind in ("diagnostics", "properties"))
+    return Contents(strategies, *names)
 
 
 def played_from(trials: pa.Table, diagnostics: pa.Table) -> Played:
@@ -120,6 +122,7 @@ def played_from(trials: pa.Table, diagnostics: pa.Table) -> Played:
     baselines = Baselines(*(found.get((None, n), np.full(size, np.nan))[:size] for n in _BASELINES))
     facts = own(None, about["diagnostics"], size)
     played = Played(about["start"], baselines, facts, {}, witness and Witness(*witness))
+    played.properties = {name: found[None, WORLD + name][:size] for name in held.properties}
     row = 0
     for label, (count, failures, seconds, declined) in held.strategies.items():
         outcome = played.outcomes[label] = Outcome.blank(count)
@@ -144,6 +147,7 @@ def _place(cell: int, label: str | None, start: int, count: int) -> list[Any]:
 
 def _diagnostics(played: Played) -> Iterator[tuple[str | None, str, Array]]:
     own = [*played.diagnostics.items(), *zip(_BASELINES, played.baselines, strict=True)]
+    own += [(WORLD + name, values) for name, values in played.properties.items()]
     yield from ((None, name, values) for name, values in own)
     for label, outcome in played.outcomes.items():
         if outcome.declined is None:

@@ -62,7 +62,7 @@ class Folder:
         """What a block holds."""
         trials, _ = self._files(cell, block)
         if not trials.exists():
-            return blocks.Contents({}, baselines=True)
+            return blocks.Contents({})
         with _reading(trials):
             return blocks.contents(pq.read_schema(trials))
 

@@ -1,4 +1,4 @@
-"""What a saved run still has to play: new trials, and those that it lost."""
+"""What a saved run still has to play: new trials, those that it lost, and the worlds' properties."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -28,8 +28,7 @@ def missing_jobs(plan: Plan, folder: Folder, numbers: list[int], limits: Limits)
         for turn in range(rounds):
             spans = {entrant: some[turn] for entrant, some in due.items() if turn < len(some)}
             yield replace(job, entrants=tuple(spans), spans=spans, crashes=standing)
-        declined = any(saved.declined is not None for saved in held.strategies.values())
-        if declined and not held.baselines and not rounds:
+        if not held.properties and not rounds:  # Saved by an earlier release.
             yield replace(job, entrants=())
 
 
