@@ -1,6 +1,8 @@
 """What a run consists of, as plain data that needs no plugin to be read."""
 
-from dataclasses import dataclass
+import json
+import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -96,20 +98,43 @@ class CellNote:
 
 @dataclass(frozen=True)
 class StrategyNote:
-    """An entrant. ``arguments`` are the command-line words that select it, if any do."""
+    """An entrant. ``arguments`` are the command-line words that select it, if any do.
+
+    ``name`` is its label without the settings, and ``params`` has all its parameters.
+    """
 
     label: str
     description: str = ""
     citation: str = ""
     origin: str = ""
     arguments: tuple[str, ...] = ()
+    name: str = ""
+    params: dict[str, Value] = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, entrant: Strategy) -> "StrategyNote":
         """Describe an entrant."""
         words = ["--strategy", entrant.source, *set_arguments(entrant.settings, f"{entrant.name}.")]
         arguments = tuple(words) if entrant.origin else ()
-        return cls(entrant.label, entrant.description, entrant.citation, entrant.origin, arguments)
+        about = entrant.description, entrant.citation, entrant.origin
+        params = {key: one.default for key, one in entrant.parameters.items()}
+        name = replace(entrant, settings={}, swept=()).label
+        return cls(entrant.label, *about, arguments, name, params | dict(entrant.settings))
+
+    def completed(self) -> "StrategyNote":
+        """With the name and the parameters that its label shows, if it was saved without them."""
+        if self.name:
+            return self
+        if not (parts := re.fullmatch(r"(.+?)\[(\w+=.*)\]", self.label)):
+            return replace(self, name=self.label)
+        pairs = re.findall(r"(\w+)=(.*?)(?=,\w+=|$)", parts[2])
+        return replace(self, name=parts[1], params={key: _value(text) for key, text in pairs})
+
+
+def _value(text: str) -> Value:
+    is_plain = re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?", text, re.ASCII)
+    value: Value = json.loads(text) if is_plain else text
+    return value
 
 
 @dataclass(frozen=True)
@@ -125,6 +150,18 @@ class Description:
     def scenario(self, name: str) -> ScenarioNote:
         """The scenario with this name."""
         return next(note for note in self.scenarios if note.name == name)
+
+    def variants(self) -> dict[str, dict[str, dict[str, Value]]]:
+        """By each strategy's name, its entrants' labels with the parameters in which they differ."""
+        named: dict[str, dict[str, dict[str, Value]]] = {}
+        for note in self.strategies:
+            named.setdefault(note.name or note.label, {})[note.label] = note.params
+        for entrants in named.values():
+            keys = sorted({key for params in entrants.values() for key in params})
+            taken = {key: [one.get(key, "default") for one in entrants.values()] for key in keys}
+            for at, label in enumerate(entrants):
+                entrants[label] = {key: v[at] for key, v in taken.items() if len(set(v)) > 1}
+        return named
 
     def replay_command(self, cell: CellNote, strategy: StrategyNote, trial: int) -> str | None:
         """The command that plays one trial again."""

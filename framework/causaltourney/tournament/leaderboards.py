@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.report import Command, Report, Section, TextTable
-from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
+from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, with_interval
 from causaltourney.tournament.outcomes import NOT_PLAYED, TRUTH_ERROR
 from causaltourney.tournament.ranking import Leaderboard
 from causaltourney.tournament.standings import LEGEND, UNINFORMED, standings_table
@@ -37,7 +37,7 @@ def results_report(results: Results, brief: bool = False) -> Report:
         sections.append("Add --details for each scenario's own tables.")
     else:
         sections += (section for name in names for section in _scenario_sections(results, name))
-    sections += failure_sections(results)
+    sections += [*tuning_sections(results), *failure_sections(results)]
     sections += [*results.notes, LEGEND]
     if description.command:
         sections.append(
@@ -69,6 +69,18 @@ def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator
         yield "A cell that a strategy declined counts as a guess."
     if len({results.description.cells[cell].scenario for cell in board.cells}) == 1:
         yield from (f"Declined by {', '.join(some)}: {why}." for why, some in reasons.items())
+
+
+def tuning_sections(results: Results) -> Iterator[Section]:
+    """The best setting of each strategy that was swept."""
+    if best := results.best_settings:
+        rows = [(one.name, assignments(one.settings), with_interval(one.score, 1)) for one in best]
+        columns = ("Strategy", "Setting", "Score [95% CI]")
+        yield TextTable("Best settings, on fresh trials", columns, rows, left=(0, 1))
+        yield (
+            "The top one of several settings owes part of its score to luck. "
+            "So each is picked on half of the trials, and scored here on the other half."
+        )
 
 
 def failure_sections(results: Results) -> Iterator[Section]:

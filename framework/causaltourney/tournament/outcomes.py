@@ -184,6 +184,11 @@ class Played:
         """The number of trials."""
         return len(self.baselines.guess_regret)
 
+    @property
+    def world_numbers(self) -> dict[str, Floats]:
+        """The scenario's diagnostics, and the standard properties by their full names."""
+        return self.diagnostics | {WORLD + name: one for name, one in self.properties.items()}
+
     def head(self, count: int) -> "Played":
         """The first trials."""
         baselines = Baselines(*(values[:count] for values in self.baselines))
@@ -202,7 +207,7 @@ class Played:
         return replace(longer, outcomes=outcomes, witness=self.witness or new.witness)
 
     def columns(self, strategy: str) -> dict[str, Array]:
-        """One strategy's trials, with the scenario's diagnostics, its own, and the properties."""
+        """One strategy's trials, with the worlds' numbers and then its own diagnostics."""
         outcome = self.outcomes[strategy]
         columns: dict[str, Array] = {
             "trial": np.arange(self.start, self.start + self.trials),
@@ -212,9 +217,9 @@ class Played:
             "guess_regret": self.baselines.guess_regret,
             "failed": outcome.failed,
         }
-        for name, values in (*self.diagnostics.items(), *outcome.diagnostics.items()):
+        for name, values in (*self.world_numbers.items(), *outcome.diagnostics.items()):
             columns[f"strategy_{name}" if name in columns else name] = values
-        return columns | {WORLD + name: values for name, values in self.properties.items()}
+        return columns
 
 
 def forfeits(crashes: Sequence[Failure]) -> list[Failure]:

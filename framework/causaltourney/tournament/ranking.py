@@ -1,7 +1,7 @@
 """Leaderboards: strategies summarised and ranked over some cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -108,9 +108,13 @@ class _Loss:
 
 
 def rank(
-    description: Description, tallies: Tallies, cells: Sequence[int], strategies: Sequence[int]
+    description: Description,
+    tallies: Tallies,
+    cells: Sequence[int],
+    strategies: Sequence[int],
+    measure: str | None = None,
 ) -> Leaderboard:
-    """Rank by regret within one scenario, and by mean score across several."""
+    """Rank by a ``measure``: by default regret within one scenario, and score across several."""
     cells = [cell for cell in cells if not np.isnan(tallies.worst[cell])]
     lacking = [
         s for s in strategies if any(tallies.declined.get((c, s)) == NOT_PLAYED for c in cells)
@@ -128,8 +132,15 @@ def rank(
     )
     accuracy, regret = Moments.average(accuracies), _Loss.average(regrets)
     relative = _Loss.average(list(filter(None, ratios))) if any(ratios) else None
-    loss, scale = (relative, 100) if relative and len(scenarios) > 1 else (regret, 1)
-    (gaps, errors), p_value = loss.moments.differences(), loss.moments.p_values()
+    if measure == "accuracy":
+        loss, scale = _Loss(replace(accuracy, means=1 - accuracy.means), 1, 1), 1
+    elif relative and (measure == "score" or len(scenarios) > 1):
+        measure, loss, scale = "score", relative, 100
+    else:
+        measure, loss, scale = "regret", regret, 1
+    # Within one scenario, scores differ just where regrets do.
+    tested = regret if measure == "score" and len(scenarios) == 1 else loss
+    (gaps, errors), p_value = loss.moments.differences(), tested.moments.p_values()
     units = {description.scenario(name).unit for name in scenarios}
     comparable = len(scenarios) == 1 or units == {PROBABILITY}
     behind, clearly_behind = gaps > 0, (gaps > 0) & (p_value < LEVEL)
@@ -161,7 +172,7 @@ def rank(
         tuple(standings[at] for at in order),
         tuple(cells),
         unranked,
-        "score" if scale == 100 else "regret",
+        measure,
         0.0 - scale * gaps[pairs],
         scale * loss.moments.critical * errors[pairs],
         p_value[pairs],

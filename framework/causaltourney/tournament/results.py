@@ -18,13 +18,15 @@ from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NUMBERS_READ, P
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
 from causaltourney.tournament.statistics import Estimate
 from causaltourney.tournament.tallies import Tallies
+from causaltourney.tournament.tuning import BestSetting, best_settings
 
 
 @dataclass(frozen=True)
 class CellResult:
     """One strategy in one cell, with the means of its and the scenario's numeric diagnostics.
 
-    If it ``declined``, with that reason, it has no ``standing``.
+    If it ``declined``, with that reason, it has no ``standing``. ``settings`` are the strategy's
+    parameters that the run sweeps.
     """
 
     scenario: str
@@ -34,6 +36,7 @@ class CellResult:
     standing: Standing | None
     declined: str | None
     diagnostics: Mapping[str, float]
+    settings: Mapping[str, Value] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ class Results:
     def leaderboard(self) -> Leaderboard:
         """All strategies over all cells."""
         return self.ranking()
+
+    @cached_property
+    def best_settings(self) -> list[BestSetting]:
+        """For each strategy that was swept, its best setting over all cells, judged afresh."""
+        return best_settings(self.description, self.tallies)
 
     def ranking(
         self, cells: Iterable[int] | None = None, strategies: Iterable[str] | None = None
@@ -102,10 +110,8 @@ class Results:
                 for name in (NUMBERS_READ, IGNORED_KNOWLEDGE):  # They are in the standing.
                     means.pop(name, None)
                 trials, means = (cell.trials, means) if standing else (0, {})
-                reason = tallies.declined.get(at)
-                rows.append(
-                    CellResult(cell.scenario, cell.params, label, trials, standing, reason, means)
-                )
+                place, reason = (cell.scenario, cell.params, label), tallies.declined.get(at)
+                rows.append(CellResult(*place, trials, standing, reason, means, self._swept[label]))
         return rows
 
     @cached_property
@@ -140,8 +146,9 @@ class Results:
             "seed": self.description.seed,
             "command": self.description.command,
             "notes": list(self.notes),
-            **_board(self.leaderboard),
-            "scenarios": {name: _board(self.ranking(self.select(name))) for name in scenarios},
+            **self._board(self.leaderboard),
+            "best_settings": [_best(one) for one in self.best_settings],
+            "scenarios": {name: self._board(self.ranking(self.select(name))) for name in scenarios},
             "cells": [_cell(row) for row in self.cells],
             "failures": [vars(failure) for failure in self.failures],
         }
@@ -152,6 +159,8 @@ class Results:
         for row in map(_cell, self.cells):
             params, means = row.pop("params"), row.pop("diagnostics")
             named = {f"{'param_' * (k in row)}{k}": value for k, value in params.items()}
+            label, settings = row.pop("strategy"), row.pop("settings")
+            named |= {"strategy": label} | self._setting_columns(settings)
             extra = {f"{'mean_' * (k in row or k in named)}{k}": v for k, v in means.items()}
             rows.append({"scenario": row.pop("scenario"), **named, **row, **extra})
         return rows
@@ -163,11 +172,14 @@ class Results:
         if what == "cells":
             return pd.DataFrame(self.records())
         if what == "leaderboard":
-            return pd.DataFrame(_board(self.leaderboard)["leaderboard"])
+            rows = self._board(self.leaderboard)["leaderboard"]
+            columns = [self._setting_columns(row.pop("settings")) for row in rows]
+            return pd.DataFrame([row | more for row, more in zip(rows, columns, strict=True)])
         if what != "trials":
             raise unknown("frame", what, ["cells", "leaderboard", "trials"])
         frames = [
             pd.DataFrame({"scenario": cell.scenario, **cell.params, "strategy": label, **columns})
+            .assign(**self._setting_columns(self._swept[label]))
             for index, cell in enumerate(self.description.cells)
             for label in self.tallies.labels
             if (columns := self.trials(index, label))
@@ -180,30 +192,54 @@ class Results:
     def _repr_html_(self) -> str:
         return render(results_report(self), "html")
 
+    @cached_property
+    def _swept(self) -> dict[str, dict[str, Value]]:
+        named = self.description.variants().values()
+        return {label: settings for entrants in named for label, settings in entrants.items()}
+
+    def _setting_columns(self, settings: Mapping[str, Value]) -> dict[str, Value | None]:
+        """A column for each parameter that any strategy sweeps, whose name no other can have."""
+        names = sorted({name for swept in self._swept.values() for name in swept})
+        return {f"strategy.{name}": settings.get(name) for name in names}
+
+    def _board(self, board: Leaderboard) -> dict[str, Any]:
+        places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
+        rows = [
+            {key: getattr(one, key) for key in places}
+            | {"settings": dict(self._swept[one.strategy]), **_numbers(one)}
+            for one in board.standings
+        ]
+        return {"leaderboard": rows, "ranked_cells": len(board.cells), "unranked": board.unranked}
+
     def _position(self, strategy: str) -> int:
         if strategy not in self.tallies.labels:
             raise unknown("strategy", strategy, self.tallies.labels)
         return self.tallies.labels.index(strategy)
 
 
-def _board(board: Leaderboard) -> dict[str, Any]:
-    places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
-    rows = [{key: getattr(one, key) for key in places} | _numbers(one) for one in board.standings]
-    return {"leaderboard": rows, "ranked_cells": len(board.cells), "unranked": board.unranked}
+def _best(best: BestSetting) -> dict[str, Any]:
+    numbers = _estimates(best)
+    return {"name": best.name, "strategy": best.strategy, "settings": dict(best.settings), **numbers}
 
 
 def _cell(row: CellResult) -> dict[str, Any]:
     place = {"scenario": row.scenario, "params": dict(row.params), "strategy": row.strategy}
     rest = {"declined": row.declined, "diagnostics": dict(row.diagnostics)}
+    place["settings"] = dict(row.settings)
     return {**place, "trials": row.trials, **_numbers(row.standing), **rest}
 
 
-def _numbers(standing: Standing | None) -> dict[str, Any]:
+def _estimates(standing: Standing | BestSetting | None) -> dict[str, Any]:
     numbers: dict[str, Any] = {}
     for name in ("score", "accuracy", "regret"):
         estimate = getattr(standing, name, None) or Estimate(math.nan, math.nan, math.nan)
         for suffix, value in zip(("", "_low", "_high"), vars(estimate).values(), strict=True):
             numbers[name + suffix] = None if math.isnan(value) else value
+    return numbers
+
+
+def _numbers(standing: Standing | None) -> dict[str, Any]:
+    numbers = _estimates(standing)
     numbers["failures"] = standing.failures if standing else 0
     for name in ("seconds_per_decision", "numbers_read", "ignored_knowledge"):
         numbers[name] = getattr(standing, name, None)

@@ -72,13 +72,13 @@ class Moments:
         count = trials.sum(axis=1)
         means = totals.sum(axis=2) / count[:, None]
         residuals = (totals - means[:, :, None] * trials[:, None]) / count[:, None, None]
-        covariance, freedom, drawn = np.zeros((totals.shape[1],) * 2), 0, 0
+        covariance, freedom, drawn = np.zeros((totals.shape[1],) * 2), 0, 0.0
         for key in dict.fromkeys(worlds):
             sharing = [cell for cell, other in enumerate(worlds) if other == key]
             pooled, lanes = residuals[sharing].sum(axis=0), np.count_nonzero(trials[sharing[0]])
             products = (pooled[:, None] * pooled).sum(axis=2)
             covariance += products * (lanes / (lanes - 1) if lanes > 1 else np.nan)
-            freedom, drawn = freedom + int(lanes) - 1, drawn + int(count[sharing[0]])
+            freedom, drawn = freedom + int(lanes) - 1, drawn + float(count[sharing[0]])
         return cls(means.mean(axis=0), covariance / len(worlds) ** 2, freedom, drawn)
 
     @classmethod

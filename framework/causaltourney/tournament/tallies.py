@@ -1,11 +1,12 @@
 """Running totals of a tournament, whose size does not grow with the number of trials."""
 
+import copy
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from causaltourney.arrays import Array, ratio
+from causaltourney.arrays import Array, Bools, Floats, ratio
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import Failure, Played
 
@@ -53,13 +54,17 @@ class Tallies:
         self.diagnostics: dict[tuple[int, int], Means] = defaultdict(Means)
         self.world_diagnostics: dict[int, Means] = defaultdict(Means)
 
-    def add(self, cell: int, played: Played) -> None:
-        """Take in a block. Adding a cell's blocks in order makes the sums repeatable."""
+    def add(self, cell: int, played: Played, weights: Floats | float = 1.0) -> None:
+        """Take in a block. Adding a cell's blocks in order makes the sums repeatable.
+
+        ``weights`` scale each trial's share of the totals by lane, and 0 leaves it out of them.
+        """
         lanes = slice(played.start % LANES, played.start % LANES + played.trials)
         guess_accuracy, guess_regret, worst = played.baselines
-        self.guess_accuracy[cell, lanes] += guess_accuracy
-        self.guess_regret[cell, lanes] += guess_regret
-        self.trials[cell, lanes] += 1
+        self.guess_accuracy[cell, lanes] += weights * guess_accuracy
+        self.guess_regret[cell, lanes] += weights * guess_regret
+        self.trials[cell, lanes] += weights
+        worst = worst * (weights > 0)
         self.worst[cell] += worst.sum()
         self.worst_squares[cell] += (worst**2).sum()
         self.most[cell] = worst.max(initial=self.most[cell])
@@ -75,10 +80,17 @@ class Tallies:
                 self.failures[at] = 0
                 self.first_failure.pop(at, None)
                 continue
-            self.regret[cell, strategy, lanes] += outcome.regret
-            self.accuracy[cell, strategy, lanes] += outcome.accuracy
+            self.regret[cell, strategy, lanes] += weights * outcome.regret
+            self.accuracy[cell, strategy, lanes] += weights * outcome.accuracy
             self.seconds[at] += outcome.seconds
             self.diagnostics[at].add(outcome.diagnostics)
             if outcome.failures:
                 self.failures[at] += outcome.failed.sum()
                 self.first_failure.setdefault(at, outcome.failures[0])
+
+    def within(self, lanes: Bools) -> "Tallies":
+        """These tallies with some of the lanes, and so with some of each cell's trials."""
+        part = copy.copy(self)
+        for name in ("regret", "accuracy", "guess_regret", "guess_accuracy", "trials"):
+            setattr(part, name, getattr(self, name)[..., lanes])
+        return part

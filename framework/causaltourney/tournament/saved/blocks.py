@@ -146,8 +146,7 @@ def _place(cell: int, label: str | None, start: int, count: int) -> list[Any]:
 
 
 def _diagnostics(played: Played) -> Iterator[tuple[str | None, str, Array]]:
-    own = [*played.diagnostics.items(), *zip(_BASELINES, played.baselines, strict=True)]
-    own += [(WORLD + name, values) for name, values in played.properties.items()]
+    own = [*played.world_numbers.items(), *zip(_BASELINES, played.baselines, strict=True)]
     yield from ((None, name, values) for name, values in own)
     for label, outcome in played.outcomes.items():
         if outcome.declined is None:

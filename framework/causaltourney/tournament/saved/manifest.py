@@ -61,12 +61,14 @@ class Manifest:
             found = content.get("format")
             raise InputError(f"{path} has format {found}, which needs a later causaltourney")
         try:
-            return TypeAdapter(cls).validate_python(content)
+            manifest = TypeAdapter(cls).validate_python(content)
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(
                 f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}"
             ) from None
+        strategies = tuple(note.completed() for note in manifest.description.strategies)
+        return replace(manifest, description=replace(manifest.description, strategies=strategies))
 
     def to_json(self) -> bytes:
         """The content of the manifest's file."""

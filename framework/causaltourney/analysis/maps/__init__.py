@@ -1,0 +1,1 @@
+"""Where each strategy wins: a run's results by parameters and by properties of the worlds."""

@@ -1,0 +1,106 @@
+"""A run's trials, added up again by the places of a map."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from causaltourney.analysis.maps.axes import Axis, parameters
+from causaltourney.analysis.maps.bins import Binner
+from causaltourney.arrays import Ints
+from causaltourney.errors import TooLarge
+from causaltourney.tournament.description import CellNote
+from causaltourney.tournament.outcomes import Outcome, Played
+from causaltourney.tournament.tallies import Tallies
+from causaltourney.tournament.trials import Trials
+
+MOST_TOTALS = 20_000
+"""Places times entrants. Each has 16 kB of totals."""
+
+
+class Places:
+    """Tallies with a row for each place, as if that were a cell, so that it is ranked as one.
+
+    A place is a level of each axis but the strategies' settings. As on a leaderboard, cells weigh
+    the same however many trials they have, and a declined cell counts as a guess. A place's weights
+    add up to its number of different worlds.
+    """
+
+    def __init__(
+        self,
+        trials: Trials,
+        cells: Sequence[int],
+        labels: Sequence[str],
+        axes: Sequence[Axis],
+        binners: Mapping[str, Binner],
+    ) -> None:
+        self._trials, self._axes, self._binners = trials, axes, binners
+        self.shape = tuple(
+            binners[a.name].size if a.kind == "property" else len(a.levels) if a.kind == "parameter" else 1
+            for a in axes
+        )
+        if (size := math.prod(self.shape)) * len(labels) > MOST_TOTALS:
+            sizes = f"{size:,} places and {len(labels)} entrants"
+            raise TooLarge(f"a map of {sizes} is past the limit of {MOST_TOTALS:,} for the product")
+        whole = trials.description
+        notes = [max((whole.cells[cell] for cell in cells), key=lambda note: note.trials)] * size
+        strategies = {note.label: note for note in whole.strategies}
+        self.description = replace(
+            whole, cells=tuple(notes), strategies=tuple(strategies[label] for label in labels)
+        )
+        self.tallies = Tallies(self.description)
+        self.played = np.zeros((size, len(labels)), bool)
+        """Whether an entrant played any of a place's trials."""
+        self.failures: Counter[str] = Counter()
+        self.unplaced = 0
+        """The trials whose worlds lack a property, or lie outside its bins."""
+        together: dict[tuple[int, ...], list[int]] = {}
+        for cell in cells:
+            together.setdefault(self._corner(whole.cells[cell]), []).append(cell)
+        for corner, some in together.items():
+            own = [whole.cells[cell] for cell in some]
+            worlds = min(note.trials for note in own) * len({note.worlds for note in own})
+            for cell, note in zip(some, own, strict=True):
+                for place in self._add(cell, corner, worlds / len(some) / note.trials):
+                    notes[place] = note
+        self.description = replace(self.description, cells=tuple(notes))
+
+    def _corner(self, cell: CellNote) -> tuple[int, ...]:
+        """A cell's level on each axis that is a parameter."""
+        params = parameters(cell)
+        return tuple(
+            axis.levels.index(params[axis.name]) if axis.kind == "parameter" else 0
+            for axis in self._axes
+        )
+
+    def _add(self, cell: int, corner: tuple[int, ...], weight: float) -> set[int]:
+        """Take in a cell, and give the places that it reaches."""
+        labels, reached = self.tallies.labels, set()
+        plays = np.array([(cell, label) not in self._trials.declined for label in labels])
+        for played in self._trials.blocks(cell):
+            places = self._places(played, corner)
+            guess = Outcome.blank(played.trials)
+            guess.accuracy, guess.regret, _ = played.baselines
+            outcomes = dict.fromkeys(labels, guess)
+            for label in np.compress(plays, labels).tolist():
+                own = played.outcomes[label]
+                outcomes[label] = replace(own, diagnostics={}, failures=[])
+                self.failures[label] += int(own.failed[places >= 0].sum())
+            bare = Played(played.start, played.baselines, {}, outcomes)
+            for place in np.unique(places[places >= 0]).tolist():
+                self.tallies.add(place, bare, weight * (places == place))
+                self.played[place] |= plays
+                reached.add(place)
+            self.unplaced += int((places < 0).sum())
+        return reached
+
+    def _places(self, played: Played, corner: tuple[int, ...]) -> Ints:
+        """Each trial's place, or −1."""
+        levels, absent = np.tile(corner, (played.trials, 1)).T, np.full(played.trials, np.nan)
+        for row, axis in zip(levels, self._axes, strict=True):
+            if axis.kind == "property":
+                row[:] = self._binners[axis.name].place(played.world_numbers.get(axis.name, absent))
+        places = np.ravel_multi_index(tuple(levels), self.shape, mode="clip")
+        return np.where((levels >= 0).all(axis=0), places, -1)

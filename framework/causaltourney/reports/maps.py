@@ -1,0 +1,179 @@
+"""The report of a map of winners."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from causaltourney.analysis.maps.axes import Axis, Bin
+from causaltourney.analysis.maps.winners import FEWEST_WORLDS, MEASURES, Place, WinnerMap
+from causaltourney.contracts.report import Report, Section, TextTable
+from causaltourney.reports.figures.maps import map_chart, shown
+from causaltourney.reports.intervals import interval_data
+from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, interval
+
+_STRATEGIES_ACROSS = 3
+_LEVELS_ACROSS = 5
+_MOST_TIED = 3
+
+
+def map_report(
+    found: WinnerMap, difference: bool = False, labels: Mapping[str, str] | None = None
+) -> Report:
+    """Who wins where, as tables and as a figure.
+
+    With ``difference``, the figure is of the first strategy's lead over the second. ``labels`` has
+    the figure's text for any strategy or axis.
+    """
+    chart = map_chart(found, difference, labels or {})
+    letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
+    tables = _curves(found, letters) if len(found.axes) == 1 else _grids(found, letters)
+    sections: list[Section] = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
+    data = {
+        "measure": found.measure,
+        "axes": [{"name": a.name, "kind": a.kind, "levels": a.labels} for a in found.axes],
+        "strategies": list(found.strategies),
+        "fixed": dict(found.fixed),
+        "pooled": list(found.pooled),
+        "tuned": list(found.tuned),
+        "notes": list(found.notes),
+        "places": [
+            {"at": _position(found, place), "worlds": place.worlds, "winner": place.winner}
+            | {"leaders": list(place.leaders), "entries": list(_entries(place))}
+            for place in found.places
+        ],
+    }
+    records = [
+        {f"{'by_' * (k in row)}{k}": v for k, v in _position(found, place).items()} | row
+        for place in found.places
+        for entry in _entries(place)
+        for row in [_record(found, place, entry)]
+    ]
+    title = f"Winners by {' and '.join(axis.title for axis in found.axes)}"
+    return Report(title, sections, data, records, [chart], appendices=len(sections) - 1)
+
+
+def _letter(number: int) -> str:
+    """A to Z, then A2 to Z2, and so on."""
+    turn, at = divmod(number, 26)
+    return chr(ord("A") + at) + str(turn + 1) * bool(turn)
+
+
+def _summary(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+    wins = Counter(place.winner for place in found.places)
+    ties = Counter(name for p in found.places if len(p.leaders) > 1 for name in p.leaders)
+    rows = [(letter, name, str(wins[name]), str(ties[name])) for name, letter in letters.items()]
+    title = f"Of {counted(len(found.places), 'place')}, by {found.measure}"
+    yield TextTable(title, ("", "Strategy", "Wins", "Tied for first"), rows, left=(0, 1))
+
+
+def _verdict(place: Place, letters: Mapping[str, str]) -> str:
+    if not place.leaders:
+        return "?"
+    tied = [letters[name] for name in place.leaders]
+    return "=".join(tied) if len(tied) <= _MOST_TIED else f"{tied[0]}={len(tied) - 1} more"
+
+
+def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+    """A row for each level, with a few strategies in each table."""
+    (axis,), (digits, scale, heading) = found.axes, shown(found.measure)
+    for start in range(0, len(letters), _STRATEGIES_ACROSS):
+        names, rows = found.strategies[start : start + _STRATEGIES_ACROSS], []
+        for place in found.places:
+            row = [axis.labels[place.at[0]], f"{place.worlds:,}", _verdict(place, letters)]
+            for name in names:
+                estimate = getattr(place.entries.get(name), found.measure, None)
+                row += [fixed(estimate and estimate.value, digits, scale), interval(estimate, digits, scale)]
+            rows.append(row)
+        heads = [head for name in names for head in (letters[name], "95% CI")]
+        spare = (1, *range(len(heads) + 2, 3, -2))
+        yield TextTable(f"{heading} by {axis.title}", ("", "Worlds", "Best", *heads), rows, (0, 2), spare)
+
+
+def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+    """A row for each level of the longer axis. Each place has its winner, with the lead."""
+    digits, scale, heading = shown(found.measure)
+    down = int(len(found.axes[1].levels) > len(found.axes[0].levels))
+    rows, columns, texts = found.axes[down], found.axes[1 - down], {}
+    for place in found.places:
+        text = _verdict(place, letters)
+        if place.winner and (lead := place.entries[place.winner].lead):
+            text += f" +{fixed(lead.value, digits, scale)}"
+        elif len(found.strategies) == 1 and (own := getattr(*place.entries.values(), found.measure)):
+            text = fixed(own.value, digits, scale)
+        texts[place.at[down], place.at[1 - down]] = text
+    what = "The winner and its lead" if len(letters) > 1 else heading
+    for start in range(0, len(columns.levels), _LEVELS_ACROSS):
+        some = range(len(columns.levels))[start : start + _LEVELS_ACROSS]
+        yield TextTable(
+            f"{what}, by {rows.title} (rows) and {columns.title} (columns)",
+            ("", *(columns.labels[column] for column in some)),
+            [
+                (label, *(texts.get((row, column), MISSING) for column in some))
+                for row, label in enumerate(rows.labels)
+            ],
+        )
+
+
+def _picked(found: WinnerMap) -> Iterator[Section]:
+    """The settings that stand for the strategies that were tuned."""
+    rows = [
+        (name, assignments(dict(settings)), str(count))
+        for name in found.tuned
+        for settings, count in Counter(
+            tuple(place.entries[name].settings.items())
+            for place in found.places
+            if name in place.entries
+        ).most_common()
+    ]
+    if rows:
+        yield TextTable("Best settings", ("Strategy", "Setting", "Places"), rows, left=(0, 1))
+        yield (
+            "In each place the best setting is picked on half of the trials. "
+            "All numbers are from the other half."
+        )
+
+
+def _notes(found: WinnerMap) -> Iterator[str]:
+    if len(found.strategies) > 1:
+        yield (
+            "A winner beats every other strategy in paired tests, and = joins those that the best "
+            "does not beat. The tests allow for all pairs and places (Holm, then Bonferroni)."
+        )
+    if not all(place.leaders for place in found.places):
+        yield f"? marks a place with fewer than {FEWEST_WORLDS} worlds, which is not tested."
+    if any(axis.kind == "setting" for axis in found.axes):
+        yield "The top one of several settings is partly lucky. The run's report scores it afresh."
+    if found.pooled:
+        yield f"Pooled over {', '.join(found.pooled)}."
+    if found.fixed:
+        yield f"Fixed: {assignments(found.fixed)}."
+    yield from found.notes
+
+
+def _position(found: WinnerMap, place: Place) -> dict[str, Any]:
+    """Each axis's value. That of a bin is its mean, and its edges follow."""
+    position: dict[str, Any] = {}
+    for axis, at in zip(found.axes, place.at, strict=True):
+        name, level = axis.name, axis.levels[at]
+        if isinstance(level, Bin):
+            position |= {name: level.mean, f"{name}_from": level.low, f"{name}_to": level.high}
+        else:
+            position[name] = level
+    return position
+
+
+def _entries(place: Place) -> Iterator[dict[str, Any]]:
+    for name, entry in place.entries.items():
+        row = {"strategy": name, "label": entry.label, "settings": dict(entry.settings)}
+        for key in (*MEASURES, "lead"):
+            row |= interval_data(key, getattr(entry, key))
+        yield row
+
+
+def _record(found: WinnerMap, place: Place, entry: Mapping[str, Any]) -> dict[str, Any]:
+    name, settings = entry["strategy"], entry["settings"]
+    outcome = "wins" if name == place.winner else "ties" if name in place.leaders else "loses"
+    tested = place.leaders and len(place.entries) > 1
+    numbers = {key: value for key, value in entry.items() if key != "settings"}
+    own = {f"strategy.{key}": value for key, value in settings.items()}
+    return {"worlds": place.worlds, **numbers, "outcome": outcome if tested else None, **own}
