@@ -6,6 +6,8 @@ from .analysis.compare import compare as compare
 from .analysis.effects import Effects as Effects
 from .analysis.effects import effects as effects
 from .analysis.explain import explain as explain
+from .analysis.maps.winners import WinnerMap as WinnerMap
+from .analysis.maps.winners import map_winners as map_winners
 from .analysis.query import counterfactual as counterfactual
 from .analysis.query import query as query
 from .analysis.query import query_mean as query_mean
@@ -75,6 +77,7 @@ from .reports.exported import read_export as read_export
 from .reports.figures.export import write_figures as write_figures
 from .reports.html.page import report_page as report_page
 from .reports.html.page import write_results_page as write_results_page
+from .reports.maps import map_report as map_report
 from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available
 from .tournament.listing import profiles as profiles

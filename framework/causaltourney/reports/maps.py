@@ -9,6 +9,7 @@ from causaltourney.analysis.maps.winners import FEWEST_WORLDS, MEASURES, Place, 
 from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.reports.figures.maps import map_chart, shown
 from causaltourney.reports.intervals import interval_data
+from causaltourney.tournament.description import SETTING
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, interval
 
 _STRATEGIES_ACROSS = 3
@@ -59,6 +60,9 @@ def _letter(number: int) -> str:
 
 
 def _summary(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+    if len(letters) == 1:
+        yield f"A is {found.strategies[0]}."
+        return
     wins = Counter(place.winner for place in found.places)
     ties = Counter(name for p in found.places if len(p.leaders) > 1 for name in p.leaders)
     rows = [(letter, name, str(wins[name]), str(ties[name])) for name, letter in letters.items()]
@@ -68,9 +72,9 @@ def _summary(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
 
 def _verdict(place: Place, letters: Mapping[str, str]) -> str:
     if not place.leaders:
-        return "?"
+        return "?" if len(letters) > 1 else "A"
     tied = [letters[name] for name in place.leaders]
-    return "=".join(tied) if len(tied) <= _MOST_TIED else f"{tied[0]}={len(tied) - 1} more"
+    return "=".join(sorted(tied)) if len(tied) <= _MOST_TIED else f"{tied[0]}={len(tied) - 1} more"
 
 
 def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
@@ -82,11 +86,16 @@ def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
             row = [axis.labels[place.at[0]], f"{place.worlds:,}", _verdict(place, letters)]
             for name in names:
                 estimate = getattr(place.entries.get(name), found.measure, None)
-                row += [fixed(estimate and estimate.value, digits, scale), interval(estimate, digits, scale)]
+                row += [
+                    fixed(estimate and estimate.value, digits, scale),
+                    interval(estimate, digits, scale),
+                ]
             rows.append(row)
         heads = [head for name in names for head in (letters[name], "95% CI")]
         spare = (1, *range(len(heads) + 2, 3, -2))
-        yield TextTable(f"{heading} by {axis.title}", ("", "Worlds", "Best", *heads), rows, (0, 2), spare)
+        yield TextTable(
+            f"{heading} by {axis.title}", ("", "Worlds", "Best", *heads), rows, (0,), spare
+        )
 
 
 def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
@@ -98,7 +107,9 @@ def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
         text = _verdict(place, letters)
         if place.winner and (lead := place.entries[place.winner].lead):
             text += f" +{fixed(lead.value, digits, scale)}"
-        elif len(found.strategies) == 1 and (own := getattr(*place.entries.values(), found.measure)):
+        elif len(found.strategies) == 1 and (
+            own := getattr(*place.entries.values(), found.measure)
+        ):
             text = fixed(own.value, digits, scale)
         texts[place.at[down], place.at[1 - down]] = text
     what = "The winner and its lead" if len(letters) > 1 else heading
@@ -139,8 +150,8 @@ def _notes(found: WinnerMap) -> Iterator[str]:
             "A winner beats every other strategy in paired tests, and = joins those that the best "
             "does not beat. The tests allow for all pairs and places (Holm, then Bonferroni)."
         )
-    if not all(place.leaders for place in found.places):
-        yield f"? marks a place with fewer than {FEWEST_WORLDS} worlds, which is not tested."
+        if not all(place.leaders for place in found.places):
+            yield f"? is not tested: it has under {FEWEST_WORLDS} worlds, or only one played there."
     if any(axis.kind == "setting" for axis in found.axes):
         yield "The top one of several settings is partly lucky. The run's report scores it afresh."
     if found.pooled:
@@ -173,7 +184,6 @@ def _entries(place: Place) -> Iterator[dict[str, Any]]:
 def _record(found: WinnerMap, place: Place, entry: Mapping[str, Any]) -> dict[str, Any]:
     name, settings = entry["strategy"], entry["settings"]
     outcome = "wins" if name == place.winner else "ties" if name in place.leaders else "loses"
-    tested = place.leaders and len(place.entries) > 1
     numbers = {key: value for key, value in entry.items() if key != "settings"}
-    own = {f"strategy.{key}": value for key, value in settings.items()}
-    return {"worlds": place.worlds, **numbers, "outcome": outcome if tested else None, **own}
+    own = {SETTING + key: value for key, value in settings.items()}
+    return {"worlds": place.worlds, **numbers, "outcome": outcome if place.leaders else None, **own}

@@ -14,6 +14,9 @@ from causaltourney.problems.knowledge import Knowledge
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import Block
 
+SETTING = "strategy."
+"""In front of a strategy's parameter, this tells it from any other of that name."""
+
 
 @dataclass(frozen=True)
 class Edge:

@@ -12,7 +12,7 @@ from causaltourney.arrays import Array
 from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import Value
 from causaltourney.errors import InputError, unknown
-from causaltourney.tournament.description import Description
+from causaltourney.tournament.description import SETTING, Description
 from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
@@ -178,8 +178,9 @@ class Results:
         if what != "trials":
             raise unknown("frame", what, ["cells", "leaderboard", "trials"])
         frames = [
-            pd.DataFrame({"scenario": cell.scenario, **cell.params, "strategy": label, **columns})
-            .assign(**self._setting_columns(self._swept[label]))
+            pd.DataFrame(
+                {"scenario": cell.scenario, **cell.params, "strategy": label, **columns}
+            ).assign(**self._setting_columns(self._swept[label]))
             for index, cell in enumerate(self.description.cells)
             for label in self.tallies.labels
             if (columns := self.trials(index, label))
@@ -200,7 +201,7 @@ class Results:
     def _setting_columns(self, settings: Mapping[str, Value]) -> dict[str, Value | None]:
         """A column for each parameter that any strategy sweeps, whose name no other can have."""
         names = sorted({name for swept in self._swept.values() for name in swept})
-        return {f"strategy.{name}": settings.get(name) for name in names}
+        return {SETTING + name: settings.get(name) for name in names}
 
     def _board(self, board: Leaderboard) -> dict[str, Any]:
         places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
@@ -219,7 +220,12 @@ class Results:
 
 def _best(best: BestSetting) -> dict[str, Any]:
     numbers = _estimates(best)
-    return {"name": best.name, "strategy": best.strategy, "settings": dict(best.settings), **numbers}
+    return {
+        "name": best.name,
+        "strategy": best.strategy,
+        "settings": dict(best.settings),
+        **numbers,
+    }
 
 
 def _cell(row: CellResult) -> dict[str, Any]:

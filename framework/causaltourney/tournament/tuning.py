@@ -47,10 +47,11 @@ class Halves:
 
     def pick(
         self, cells: Sequence[int], strategies: Sequence[int], measure: str | None = None
-    ) -> int | None:
-        """The best of some entrants in the trials for picking, if any can be ranked."""
+    ) -> int:
+        """The best of some entrants in the trials for picking, or the first if none is ranked."""
         board = rank(self._description, self.picking, cells, strategies, measure)
-        return self.picking.labels.index(board.standings[0].strategy) if board.standings else None
+        best = (self.picking.labels.index(one.strategy) for one in board.standings)
+        return next(best, strategies[0])
 
 
 def best_settings(description: Description, tallies: Tallies) -> list[BestSetting]:
@@ -62,8 +63,7 @@ def best_settings(description: Description, tallies: Tallies) -> list[BestSettin
     cells = list(filter(halves.cover, range(len(description.cells))))
     for name, entrants in swept.items():
         best = halves.pick(cells, list(map(tallies.labels.index, entrants)))
-        if best is not None:
-            (one,) = rank(description, halves.fresh, cells, [best]).standings
+        for one in rank(description, halves.fresh, cells, [best]).standings:
             numbers = one.score, one.accuracy, one.regret
             found.append(BestSetting(name, one.strategy, entrants[one.strategy], *numbers))
     return found

@@ -1,4 +1,4 @@
-"""What worlds look like when nothing is done: the goal's mean, seeing, and the levers' correlation."""
+"""Worlds when nothing is done: the goal's mean, seeing, and the levers' correlation."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,6 +13,8 @@ _MOST_LEVERS = 20
 _ROWS = 2**11
 _ROWS_OF_ONE_WORLD = 2**14
 _FEWEST_SEEN = 30
+_BANDWIDTH = 0.2
+"""In standard deviations of the lever."""
 _VALUES_TOGETHER = 2**21
 _CONSTANT = 1e-12
 """A state that is rarer than this never occurs."""
@@ -64,7 +66,7 @@ def from_rows(
     settings: Sequence[Setting],
     levers: Sequence[Variable],
 ) -> Survey:
-    """Estimates from ``draw(worlds, count)``. A dose, or a state that is rare, is not seen."""
+    """Estimates from ``draw(worlds, count)``. A setting that few rows show is not seen."""
     count = _ROWS if worlds > 1 else _ROWS_OF_ONE_WORLD
     width = 1 + len(settings) + sum(max(lever.size, 1) for lever in levers)
     step = max(1, _VALUES_TOGETHER // (count * width))
@@ -82,11 +84,7 @@ def _of_rows(
     utilities = utility(lambda name: np.asarray(rows[name], float))
     seen, correlation = np.full((len(utilities), len(settings)), np.nan), np.full(1, np.nan)
     for position, setting in enumerate(settings):
-        if setting.dose is None:
-            shown = rows[setting.variable] == setting.state
-            counts = shown.sum(axis=1)
-            enough = counts * (counts >= _FEWEST_SEEN)
-            seen[:, position] = ratio((utilities * shown).sum(axis=1), enough)
+        seen[:, position] = _seen(utilities, rows[setting.variable], setting)
     if levers:
         columns = np.concatenate([_columns(v, rows[v.name]) for v in levers], axis=1, dtype=float)
         means = columns.mean(axis=2)
@@ -94,6 +92,20 @@ def _of_rows(
         covariance = columns @ columns.swapaxes(1, 2) / columns.shape[2]
         correlation = mean_correlation(levers, means, covariance)
     return Survey(utilities.mean(axis=1), seen, np.broadcast_to(correlation, len(utilities)))
+
+
+def _seen(utilities: Floats, values: Array, setting: Setting) -> Floats:
+    """The mean in the rows that show a state. At a dose, by local linear regression."""
+    if setting.dose is None:
+        weights = values == setting.state
+        support = weights.sum(axis=1)
+    else:
+        offsets = ratio(values - setting.dose, _BANDWIDTH * values.std(axis=1, keepdims=True))
+        near = np.exp(-(offsets**2) / 2)
+        support, first, second = ((near * offsets**k).sum(axis=1) for k in range(3))
+        weights = near * (second[:, None] - first[:, None] * offsets)
+    means = ratio((utilities * weights).sum(axis=1), weights.sum(axis=1))
+    return np.where(support >= _FEWEST_SEEN, means, np.nan)
 
 
 def _columns(lever: Variable, values: Array) -> Array:

@@ -149,7 +149,10 @@ class TrialWorlds(World):
             plain, tilted = (total / trial.sizes for total in sums)
             return np.asarray(plain + tilts * tilted)
 
-        totals, shares = passing(utility(trial.columns.__getitem__)), passing(np.ones(len(trial.arms)))
+        totals, shares = (
+            passing(utility(trial.columns.__getitem__)),
+            passing(np.ones(len(trial.arms))),
+        )
         arms = self._arms[:, [setting.state for setting in settings]]
         seen = np.take_along_axis(totals / shares, arms, axis=1)
         return Survey(totals.sum(axis=1) / shares.sum(axis=1), seen, np.full(1, np.nan))

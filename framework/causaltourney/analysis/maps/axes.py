@@ -6,7 +6,7 @@ from typing import Literal
 
 from causaltourney.contracts.parameters import Value, show
 from causaltourney.errors import InputError, unknown
-from causaltourney.tournament.description import CellNote
+from causaltourney.tournament.description import SETTING, CellNote
 from causaltourney.tournament.outcomes import PROPERTIES, WORLD
 
 SCENARIO = "scenario"
@@ -28,17 +28,20 @@ Level = Value | Bin
 
 @dataclass(frozen=True)
 class Axis:
-    """A scenario's parameter, a strategy's setting or a property of the worlds, with its levels."""
+    """A scenario's parameter, a strategy's setting or a property of the worlds, with its levels.
+
+    ``key`` is what the run calls it, and ``name`` tells it from any other axis.
+    """
 
     name: str
     kind: Kind
-    levels: tuple[Level, ...] = ()
+    levels: tuple[Level, ...]
+    key: str
 
     @property
     def title(self) -> str:
         """Its name, in words where it has any."""
-        is_standard = self.kind == "property" and self.name.startswith(WORLD)
-        return PROPERTIES.get(self.name.removeprefix(WORLD), self.name) if is_standard else self.name
+        return {WORLD + name: words for name, words in PROPERTIES.items()}.get(self.key, self.name)
 
     @property
     def labels(self) -> list[str]:
@@ -64,47 +67,41 @@ def offered_axes(
 ) -> dict[str, Axis]:
     """Each axis by the names that select it. A property's levels are left to be found.
 
-    A bare name means a scenario's parameter first, then a strategy's, and then a property.
+    A bare name means a scenario's parameter first, then a strategy's, then a scenario's property,
+    and last a standard one.
     """
     offered, tables = {}, list(map(parameters, cells))
     for name in dict.fromkeys(name for table in tables for name in table):
         levels = ordered(table[name] for table in tables if name in table)
-        offered[name] = Axis(name, "parameter", levels)
-    taken: dict[str, list[Value]] = {}
-    for owner, entrants in variants.items():
-        for name, value in (pair for settings in entrants.values() for pair in settings.items()):
-            taken.setdefault(name, []).append(value)
-            taken.setdefault(f"{owner}.{name}", []).append(value)
-    for name, values in taken.items():
-        offered.setdefault(name, Axis(name, "setting", ordered(values)))
-    for name in properties:
-        offered.setdefault(name, Axis(name, "property"))
-    for name in properties:
-        offered.setdefault(name.removeprefix(WORLD), offered[name])
+        offered[name] = Axis(name, "parameter", levels, name)
+    swept = [(owner, one) for owner, entrants in variants.items() for one in entrants.values()]
+    for key in dict.fromkeys(key for _, settings in swept for key in settings):
+        name = SETTING + key if key in offered else key
+        levels = ordered(settings[key] for _, settings in swept if key in settings)
+        offered[name] = offered[SETTING + key] = Axis(name, "setting", levels, key)
+        offered |= {f"{owner}.{key}": offered[name] for owner, own in swept if key in own}
+    for key in sorted(properties, key=lambda key: key.startswith(WORLD)):
+        bare = key.removeprefix(WORLD)
+        name = WORLD + bare if bare in offered else bare
+        offered.setdefault(key, offered.setdefault(name, Axis(name, "property", (), key)))
     return offered
 
 
 def find_axes(names: Sequence[str], offered: Mapping[str, Axis]) -> list[Axis]:
     """The one or two axes that were asked for."""
-    varying = [name for name, axis in offered.items() if len(axis.levels) != 1]
-    plain = [n for n in varying if "." not in n or offered.get(n.rpartition(".")[2]) is None]
+    varying = list(dict.fromkeys(axis.name for axis in offered.values() if len(axis.levels) != 1))
     if not 1 <= len(names) <= 2:
-        raise InputError(f"give --by once or twice; this run offers {', '.join(plain) or 'nothing'}")
+        raise InputError(f"give --by once or twice; this run offers {', '.join(varying)}")
     axes = []
     for name in names:
         owner, dot, last = name.rpartition(".")
         axis = offered.get(name) or offered.get(owner + dot + last.replace("-", "_"))
         if axis is None and last.replace("-", "_") in PROPERTIES:
-            cure = "run its command with --out DIR, and with --resume if it is saved"
+            cure = "repeat its command with --out DIR --resume"
             raise InputError(f"this run does not hold {name}; to add it, {cure}")
         if axis is None:
-            raise unknown("parameter or property", name, plain)
-        if axis.name in (other.name for other in axes) or _same_setting(axis, axes):
-            raise InputError(f"name two different things to map by, not {name} twice")
+            raise unknown("parameter or property", name, varying)
         axes.append(axis)
+    if len({(axis.kind, axis.key) for axis in axes}) < len(axes):
+        raise InputError(f"name two different things to map by, not {axes[0].name} twice")
     return axes
-
-
-def _same_setting(axis: Axis, others: Sequence[Axis]) -> bool:
-    names = [one.name for one in (axis, *others) if one.kind == "setting"]
-    return len(names) == 2 and any(name.rpartition(".")[2] in names for name in names if "." in name)

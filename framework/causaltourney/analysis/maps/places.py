@@ -37,13 +37,12 @@ class Places:
         binners: Mapping[str, Binner],
     ) -> None:
         self._trials, self._axes, self._binners = trials, axes, binners
-        self.shape = tuple(
-            binners[a.name].size if a.kind == "property" else len(a.levels) if a.kind == "parameter" else 1
-            for a in axes
-        )
+        sizes = {axis.name: len(axis.levels) for axis in axes if axis.kind == "parameter"}
+        sizes |= {name: binner.size for name, binner in binners.items()}
+        self.shape = tuple(sizes.get(axis.name, 1) for axis in axes)
         if (size := math.prod(self.shape)) * len(labels) > MOST_TOTALS:
-            sizes = f"{size:,} places and {len(labels)} entrants"
-            raise TooLarge(f"a map of {sizes} is past the limit of {MOST_TOTALS:,} for the product")
+            what = f"{size:,} places times {len(labels)} entrants"
+            raise TooLarge(f"{what} are past a map's limit of {MOST_TOTALS:,}")
         whole = trials.description
         notes = [max((whole.cells[cell] for cell in cells), key=lambda note: note.trials)] * size
         strategies = {note.label: note for note in whole.strategies}
@@ -80,6 +79,8 @@ class Places:
         labels, reached = self.tallies.labels, set()
         plays = np.array([(cell, label) not in self._trials.declined for label in labels])
         for played in self._trials.blocks(cell):
+            if np.isnan(played.baselines.guess_regret).any():  # All declined it, in format 1.
+                continue
             places = self._places(played, corner)
             guess = Outcome.blank(played.trials)
             guess.accuracy, guess.regret, _ = played.baselines
@@ -101,6 +102,6 @@ class Places:
         levels, absent = np.tile(corner, (played.trials, 1)).T, np.full(played.trials, np.nan)
         for row, axis in zip(levels, self._axes, strict=True):
             if axis.kind == "property":
-                row[:] = self._binners[axis.name].place(played.world_numbers.get(axis.name, absent))
+                row[:] = self._binners[axis.name].place(played.world_numbers.get(axis.key, absent))
         places = np.ravel_multi_index(tuple(levels), self.shape, mode="clip")
         return np.where((levels >= 0).all(axis=0), places, -1)

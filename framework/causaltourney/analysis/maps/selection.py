@@ -50,13 +50,17 @@ def chosen_strategies(trials: Trials, cells: Sequence[int], names: Sequence[str]
     """
     variants = trials.description.variants()
     if names:
-        labels = {label: {label: {}} for some in variants.values() for label in some}
+        labels = {k: {k: own} for some in variants.values() for k, own in some.items()}
         known: Variants = labels | variants
         for name in names:
             if name not in known:
                 raise unknown("strategy", name, known)
         return {name: known[name] for name in names}
-    lacking = {label for (cell, label), why in trials.declined.items() if why == NOT_PLAYED and cell in cells}
+    lacking = {
+        label
+        for (cell, label), why in trials.declined.items()
+        if why == NOT_PLAYED and cell in cells
+    }
     whole = {
         name: kept
         for name, some in variants.items()
@@ -72,8 +76,7 @@ def entrants_at(
     for name, entrants in variants.items():
         labels = list(entrants)
         for axis, level in levels:
-            owner, _, key = axis.name.rpartition(".")
-            if axis.kind == "setting" and owner in ("", name):
-                labels = [label for label in labels if entrants[label].get(key, level) == level]
+            if axis.kind == "setting":
+                labels = [one for one in labels if entrants[one].get(axis.key, level) == level]
         if labels:
             yield name, labels

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from causaltourney.analysis.maps.axes import SCENARIO, Axis, find_axes, offered_axes, parameters
+from causaltourney.analysis.maps.axes import (
+    SCENARIO,
+    Axis,
+    find_axes,
+    offered_axes,
+    ordered,
+    parameters,
+)
 from causaltourney.analysis.maps.bins import BINS, Binner, Bins
 from causaltourney.analysis.maps.places import Places
 from causaltourney.analysis.maps.selection import (
@@ -51,8 +58,8 @@ class Entry:
 class Place:
     """One level of each axis, by its position ``at``, with the strategies' entries, best first.
 
-    ``leaders`` are the best and those that it does not beat significantly. With too few ``worlds``
-    for a test, there are none.
+    ``leaders`` are the best and those that it does not beat significantly. There are none if it has
+    only one entry, or too few ``worlds`` for a test.
     """
 
     at: tuple[int, ...]
@@ -63,7 +70,7 @@ class Place:
     @property
     def winner(self) -> str | None:
         """The strategy that beats every other, if one does."""
-        return self.leaders[0] if len(self.leaders) == 1 < len(self.entries) else None
+        return self.leaders[0] if len(self.leaders) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -119,14 +126,17 @@ def map_winners(
     cells = [cell for cell in cells if needed <= parameters(notes[cell]).keys()]
     if not cells:
         raise InputError(f"no scenario of this run has both {' and '.join(sorted(needed))}")
-    others = offered_axes([notes[cell] for cell in cells], {}, ())
-    others = {name: axis for name, axis in others.items() if name not in needed}
-    if SCENARIO in others and len(names := others[SCENARIO].levels) > 1:
+    tables = [parameters(notes[cell]) for cell in cells]
+    others = {
+        name: ordered(table[name] for table in tables if name in table)
+        for name in dict.fromkeys(name for table in tables for name in table if name not in needed)
+    }
+    if len(names := others.get(SCENARIO, ())) > 1:
         choice = f"--where scenario={names[0]}, or map --by scenario"
         raise InputError(f"this run has {len(names)} scenarios; choose one with {choice}")
     binners = _binners(trials, cells, axes, offered, bins)
     places = Places(trials, cells, labels, axes, binners)
-    if measure == "accuracy" and np.isnan(places.tallies.accuracy).any():
+    if measure == "accuracy" and np.isnan(places.tallies.accuracy[places.played]).any():
         raise InputError("this run lacks the accuracy of declined cells; add it with --resume")
     axes, rows = _with_bins(axes, binners, places)
     found, tuned = _judged(places, axes, rows, variants, measure)
@@ -137,8 +147,8 @@ def map_winners(
         measure,
         tuple(name for name in variants if any(name in place.entries for place in found)),
         tuple(found),
-        {name: v for name, axis in others.items() for v in axis.levels if len(axis.levels) == 1},  # type: ignore[misc]
-        tuple(name for name, axis in others.items() if len(axis.levels) > 1),
+        {name: values[0] for name, values in others.items() if len(values) == 1},
+        tuple(name for name, values in others.items() if len(values) > 1),
         tuned,
         bool(strategies),
         (*_notes(trials, cells, places, len(chosen), bool(strategies)), *trials.notes),
@@ -152,18 +162,18 @@ def _binners(
     offered: Mapping[str, Axis],
     bins: Bins | Mapping[str, Bins],
 ) -> dict[str, Binner]:
-    names = [axis.name for axis in axes if axis.kind == "property"]
-    given = dict.fromkeys(names, BINS if isinstance(bins, Mapping) else bins)
-    if not (names or isinstance(bins, Mapping) or np.array_equal(bins, BINS)):
+    binned = [axis for axis in axes if axis.kind == "property"]
+    given = dict.fromkeys(binned, BINS if isinstance(bins, Mapping) else bins)
+    if not (binned or isinstance(bins, Mapping) or np.array_equal(bins, BINS)):
         raise InputError("bins are for a property of the worlds, and this map has none")
-    for key, own in bins.items() if isinstance(bins, Mapping) else ():
-        if (name := find_axes([key], offered)[0].name) not in names:
-            raise InputError(f"bins are for a property that the map is by, and {key} is none")
-        given[name] = own
+    for name, own in bins.items() if isinstance(bins, Mapping) else ():
+        if (axis := find_axes([name], offered)[0]) not in binned:
+            raise InputError(f"bins are for a property that the map is by, and {name} is none")
+        given[axis] = own
     binners = {}
-    for name, own in given.items():
-        with at(name):
-            binners[name] = Binner(name, own, trials, cells)
+    for axis, own in given.items():
+        with at(axis.name):
+            binners[axis.name] = Binner(axis.key, own, trials, cells)
     return binners
 
 
@@ -207,20 +217,25 @@ def _judged(
         fields = {place: some for place, some in fields.items() if halves.cover(rows[place])}
         tallies = halves.fresh
     worlds = {place: max(1, round(tallies.trials[rows[place]].sum())) for place in fields}
-    tests = sum(len(fields[place]) > 1 and worlds[place] >= FEWEST_WORLDS for place in fields)
+    tested = {p for p, some in fields.items() if len(some) > 1 and worlds[p] >= FEWEST_WORLDS}
     found = []
     for position, entrants in fields.items():
         row = [rows[position]]
-        picked = [halves.pick(row, s, measure) if s[1:] else s[0] for s in entrants.values()]
-        names = {tallies.labels[s]: n for s, n in zip(picked, entrants, strict=True) if s is not None}
-        board = rank(places.description, tallies, row, [*map(tallies.labels.index, names)], measure)
-        entries = {}
+        picked = {n: halves.pick(row, s, measure) if s[1:] else s[0] for n, s in entrants.items()}
+        board = rank(places.description, tallies, row, list(picked.values()), measure)
+        entries: dict[str, Entry] = {}
         for k, one in enumerate(board.standings):
-            lead = board.difference(k, int(k == 0)) if len(names) > 1 else None
-            name, numbers = names[one.strategy], (one.score, one.accuracy, one.regret)
-            entries[name] = Entry(one.strategy, variants[name][one.strategy], *numbers, lead)
+            # A tuned strategy may stand at a setting that was also named.
+            name = next(
+                n
+                for n, s in picked.items()
+                if tallies.labels[s] == one.strategy and n not in entries
+            )
+            lead = board.difference(k, int(k == 0)) if len(picked) > 1 else None
+            numbers = one.score, one.accuracy, one.regret, lead
+            entries[name] = Entry(one.strategy, variants[name][one.strategy], *numbers)
         if entries:
-            unbeaten = (board.p_value[0] * max(tests, 1) >= LEVEL) & (worlds[position] >= FEWEST_WORLDS)
+            unbeaten = board.p_value[0] * len(tested) >= LEVEL if position in tested else ()
             leaders = tuple(itertools.compress(entries, unbeaten))
             found.append(Place(position, worlds[position], entries, leaders))
     return found, tuple(tuned)

@@ -1,0 +1,292 @@
+"""The figure of a map of winners: curves over one axis, or tiles over two."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from causaltourney.analysis.maps.axes import Axis, Bin
+from causaltourney.analysis.maps.winners import Place, WinnerMap
+from causaltourney.arrays import Floats
+from causaltourney.errors import InputError, unknown
+from causaltourney.reports.figures.chart import (
+    BLUE,
+    COLOURS,
+    INK,
+    LINE,
+    MARKERS,
+    ORANGE,
+    SOFT,
+    WIDTH,
+    Chart,
+    add_key,
+    depth,
+    folded,
+    framed,
+    inches,
+    key_shape,
+    label_axes,
+    room_for,
+)
+from causaltourney.reports.figures.curves import draw_curve, is_numeric, parameter_axis
+from causaltourney.reports.intervals import measure_digits
+from causaltourney.tournament.numbers import fixed
+from causaltourney.tournament.statistics import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_TIE = "#e8ebee"
+_SIGNS = {"tied": "$=$", "not tested": "$?$"}
+_NAME_INCHES = 3.6
+
+
+def shown(measure: str) -> tuple[int, int, str]:
+    """A measure's decimals, the factor that it is printed with, and its heading."""
+    if measure == "accuracy":
+        return 1, 100, "Accuracy (%)"
+    return measure_digits(measure), 1, measure.capitalize()
+
+
+def map_chart(found: WinnerMap, difference: bool, labels: Mapping[str, str]) -> Chart:
+    """The measure or the winners; with ``difference``, the first strategy's lead over the second."""
+    if difference and len(found.strategies) != 2:
+        raise InputError(f"a difference needs two strategies, not {len(found.strategies)}")
+    known = [*found.strategies, *(axis.name for axis in found.axes), found.measure]
+    for name in labels.keys() - set(known):
+        raise unknown("name to label", name, known)
+    drawing, by = _Drawing(found, difference, labels), " and ".join(a.title for a in found.axes)
+    caption, height = f"{drawing.subject} by {by}", 3.2
+    if len(found.axes) == 1:
+        draw, caption = drawing.curves, f"{caption}, with 95% intervals."
+        if others := len(found.strategies) - len(drawing.looks):
+            caption += f" The {others} strategies that are furthest behind are left out."
+    else:
+        draw, rows = drawing.tiles, len(found.axes[1].levels)
+        height = 1.4 + max(1.6, min(0.44 * rows, max(3.6, LINE * rows)))
+        caption += "." if drawing.shaded else ". The deeper the colour, the larger its lead."
+    size = WIDTH, height + drawing.key_shape(WIDTH)[1] + 0.6 * drawing.shaded
+    return Chart(f"map-by-{by}", caption, size, draw)
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    found: WinnerMap
+    difference: bool
+    labels: Mapping[str, str]
+
+    @property
+    def contest(self) -> bool:
+        return len(self.found.strategies) > 1
+
+    @property
+    def shaded(self) -> bool:
+        """Whether tiles show a number, and not a winner."""
+        return len(self.found.axes) == 2 and (self.difference or not self.contest)
+
+    @property
+    def heading(self) -> str:
+        return self.labels.get(self.found.measure, shown(self.found.measure)[2])
+
+    @property
+    def subject(self) -> str:
+        first, *others = (self.labels.get(name, name) for name in self.found.strategies)
+        if self.difference:
+            return f"Lead of {first} over {others[0]}"
+        if len(self.found.axes) == 1:
+            return self.heading
+        measure = self.labels.get(self.found.measure, self.found.measure)
+        return f"The winner and its lead in {measure}" if others else f"{self.heading} of {first}"
+
+    @cached_property
+    def looks(self) -> dict[str, int]:
+        """The strategies in the key. Of many that were not named, those that lead, or come near."""
+        found, names = self.found, list(self.found.strategies)
+        if len(names) > len(COLOURS) and not found.named:
+            kept = {place.winner for place in found.places}
+            if len(found.axes) == 1:
+                orders = [[*place.entries, *names] for place in found.places]
+                rest = sorted(set(names) - kept, key=lambda n: (sum(o.index(n) for o in orders), n))
+                kept |= set(rest[: max(0, len(COLOURS) - len(kept - {None}))])
+            names = [name for name in names if name in kept]
+        return {name: look for look, name in enumerate(names)}
+
+    @cached_property
+    def key(self) -> list[tuple[str, dict[str, Any]]]:
+        """The text and the marker of each strategy, and of each other verdict that occurs."""
+        key = []
+        for name, look in () if self.shaded else self.looks.items():
+            text = self.labels.get(name, name) + " (best setting)" * (name in self.found.tuned)
+            key.append((folded(text + " wins" * self.difference, _NAME_INCHES, 9), _marker(look)))
+        verdicts = set(map(_sign, self.found.places)) if self.contest else set()
+        return key + [(text, _marker(text)) for text in _SIGNS if text in verdicts]
+
+    def key_shape(self, width: float) -> tuple[int, float]:
+        return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
+
+    def curves(self, figure: "Figure") -> None:
+        (axis,), scale = self.found.axes, shown(self.found.measure)[1]
+        title = f"{self.subject} by {self._name(axis)}"
+        axes = framed(figure, title, 0.75, self._add_key(figure) + 0.45, top=0.6)
+        means = [level.mean for level in axis.levels if isinstance(level, Bin)]
+        values: Any = axis.levels
+        x, joined = np.array(means) if means else parameter_axis(axes, values), is_numeric(values)
+        places = {place.at[0]: place for place in self.found.places}
+        looks = {self.found.strategies[0]: len(COLOURS) - 1} if self.difference else self.looks
+        shifts = np.linspace(-0.35, 0.35, len(looks) + 2)[1:-1] * (not joined)
+        for shift, (name, look) in zip(shifts, looks.items(), strict=True):
+            estimates = [
+                self._estimate(places.get(at), name, self.difference) for at in range(len(x))
+            ]
+            draw_curve(axes, x + shift, estimates, look, scale=scale, joined=joined)
+        if self.difference:
+            axes.axhline(0, color=SOFT, linewidth=0.8)
+        if self.contest:
+            axes.text(
+                0, 1.06, "winner  ", transform=axes.transAxes, ha="right", va="center", size=9
+            )
+            above = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+            for at, place in places.items():
+                axes.plot(x[at], 1.06, **self._verdict(place), **above)
+        axes.grid(axis="y")
+        label_axes(axes, self._name(axis), self._quantity)
+
+    def tiles(self, figure: "Figure") -> None:
+        across, up = self.found.axes
+        (xs, columns), (ys, rows) = _ticks(across), _ticks(up)
+        left, key = room_for(rows) + 0.2, self._add_key(figure)
+        wide = (figure.get_figwidth() - left - 0.25) / len(across.levels)
+        level = inches(columns, 9) < wide - 0.04
+        foot = 0.35 + (LINE * depth(columns) if level else inches(columns, 9))
+        axes = framed(figure, self.subject, left, key + foot + 0.6 * self.shaded, 0.25)
+        label_axes(axes, self._name(across), self._name(up))
+        high = axes.get_position().height * figure.get_figheight() / len(up.levels)
+        # Where tiles are narrower than a line, only every few are named.
+        x, y = (
+            math.ceil(0.13 * depth(names) / room) for names, room in ((columns, wide), (rows, high))
+        )
+        axes.set_xticks(xs[::x], columns[::x], size=9, rotation=0 if level else 90)
+        axes.set_yticks(ys[::y], rows[::y], size=9)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        values = np.full((len(across.levels), len(up.levels)), np.nan)
+        for place in self.found.places:
+            name = self.found.strategies[0] if self.shaded else place.winner
+            if estimate := self._estimate(place, name, self.contest):
+                values[place.at] = shown(self.found.measure)[1] * estimate.value
+        if self.shaded:
+            self._shade(figure, axes, values, key)
+        else:
+            self._colour(axes, values)
+        self._mark(axes, values, wide, high)
+
+    def _colour(self, axes: "Axes", leads: Floats) -> None:
+        """Each tile in its winner's colour, the deeper the larger its lead."""
+        from matplotlib.colors import to_rgba
+
+        colours = np.zeros((*leads.shape, 4))
+        for place in self.found.places:
+            colours[place.at] = to_rgba(_TIE)
+            if place.winner:
+                share = leads[place.at] / np.nanmax(leads)
+                colours[place.at] = to_rgba(self._verdict(place)["color"], 0.15 + 0.45 * share)
+        _mesh(axes, colours)
+
+    def _shade(self, figure: "Figure", axes: "Axes", values: Floats, key: float) -> None:
+        """Each tile by its number, over a scale."""
+        from matplotlib.colors import LinearSegmentedColormap, to_rgba
+
+        reach = float(np.nan_to_num(np.abs(values)).max()) or 1
+        low, high = (1 + 0.6 * (np.array(to_rgba(colour)) - 1) for colour in (ORANGE, BLUE))
+        colours: list[Any] = [*[low] * self.difference, "#fafbfc", high]
+        ends = {"vmin": -reach, "vmax": reach} if self.difference else {}
+        mesh = _mesh(axes, values, cmap=LinearSegmentedColormap.from_list("", colours), **ends)
+        box, height = axes.get_position(), figure.get_figheight()
+        bar = figure.add_axes((box.x0, (key + 0.45) / height, box.width, 0.09 / height))
+        figure.colorbar(mesh, bar, orientation="horizontal").set_label(self._quantity, size=9)
+        bar.tick_params(labelsize=9)
+
+    def _mark(self, axes: "Axes", values: Floats, wide: float, high: float) -> None:
+        """Each tile's verdict, and its number if all fit tiles of so many inches."""
+        digits = shown(self.found.measure)[0]
+        texts = {at: fixed(v, digits) for at, v in np.ndenumerate(values) if not np.isnan(v)}
+        if inches([*texts.values()], 8) > wide - 0.04 or high < 0.28:
+            texts = {}
+        for place in self.found.places:
+            (x, y), marked = place.at, self.contest and not (self.shaded and place.winner)
+            shift = 0.08 / high * (marked and place.at in texts)
+            if place.at in texts:
+                axes.text(x, y - shift, texts[x, y], ha="center", va="center", size=8)
+            if marked:
+                size = {"markersize": min(6, 45 * wide, 45 * high)}
+                axes.plot(x, y + shift, **self._verdict(place) | size)
+
+    def _verdict(self, place: Place) -> dict[str, Any]:
+        return _marker(self.looks[place.winner] if place.winner else _sign(place))
+
+    @property
+    def _quantity(self) -> str:
+        return (
+            f"Lead in {self.labels.get(self.found.measure, self.heading.lower())}"
+            if self.difference
+            else self.heading
+        )
+
+    def _estimate(self, place: Place | None, name: str | None, lead: bool) -> Estimate | None:
+        entry = place.entries.get(name) if place and name else None
+        return getattr(entry, "lead" if lead else self.found.measure, None)
+
+    def _name(self, axis: Axis) -> str:
+        return self.labels.get(axis.name, axis.title)
+
+    def _add_key(self, figure: "Figure") -> float:
+        """Put the key at the foot, and give the inches that it takes."""
+        from matplotlib.lines import Line2D
+
+        columns, height = self.key_shape(figure.get_figwidth())
+        if self.key:
+            handles = [Line2D([], [], linestyle="none", **marker) for _, marker in self.key]
+            names = [text for text, _ in self.key]
+            add_key(
+                figure,
+                handles,
+                names,
+                loc="lower center",
+                ncols=columns,
+                fontsize=9,
+                borderaxespad=0,
+                handletextpad=0.2,
+                columnspacing=1,
+            )
+        return height
+
+
+def _sign(place: Place) -> str:
+    """What is to be said of a place in place of a winner's name."""
+    return "" if place.winner else "tied" if place.leaders else "not tested"
+
+
+def _marker(look: int | str) -> dict[str, Any]:
+    if isinstance(look, str):
+        return {"marker": _SIGNS[look], "color": INK, "markersize": 6, "markeredgewidth": 0}
+    turn, at = divmod(look, len(COLOURS))
+    return {"marker": MARKERS[(at + turn) % len(MARKERS)], "color": COLOURS[at], "markersize": 5}
+
+
+def _ticks(axis: Axis) -> tuple[Floats, list[str]]:
+    """Where a side is named, and how: at the tiles, or between them if they are adjoining bins."""
+    bins = [level for level in axis.levels if isinstance(level, Bin) and level.low < level.high]
+    edges = sorted({edge for one in bins for edge in (one.low, one.high)})
+    if len(edges) - 1 == len(bins) == len(axis.levels):
+        return np.arange(len(edges)) - 0.5, [f"{edge:z.6g}" for edge in edges]
+    return np.arange(len(axis.levels), dtype=float), [folded(text, 1.4, 9) for text in axis.labels]
+
+
+def _mesh(axes: "Axes", tiles: Floats, **style: Any) -> Any:
+    """``tiles`` has the axes (across, up), and may have one for a colour."""
+    edges = (np.arange(size + 1) - 0.5 for size in tiles.shape[:2])
+    return axes.pcolormesh(*edges, tiles.swapaxes(0, 1), edgecolors="white", linewidth=0.6, **style)
