@@ -70,11 +70,14 @@ from .problems.moments import Scatter as Scatter
 from .problems.problem import BudgetExceeded as BudgetExceeded
 from .problems.problem import Problem as Problem
 from .reports.advice.report import advice_report as advice_report
+from .reports.builders import to_report as to_report
 from .reports.export import export as export
 from .reports.exported import read_export as read_export
 from .reports.figures.export import write_figures as write_figures
+from .reports.figures.plotting import plot as plot
 from .reports.html.page import report_page as report_page
 from .reports.html.page import write_results_page as write_results_page
+from .reports.tables import leaderboard_table as leaderboard_table
 from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available
 from .tournament.listing import profiles as profiles

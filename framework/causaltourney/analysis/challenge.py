@@ -22,6 +22,7 @@ from causaltourney.analysis.probing import (
 )
 from causaltourney.analysis.worst_world import Criterion, worlds_differ, worst_world
 from causaltourney.contracts.scenario import Scenario, Worlds
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.scenarios import read_scenario, write_scenario
@@ -39,6 +40,7 @@ from causaltourney.tournament.statistics import Estimate
 _CONFIRMING_TRIALS = 1000
 
 
+@shown("strategy", "cell.scenario.name", "confirmed")
 @dataclass(frozen=True)
 class Challenge:
     """The worst of ``searched`` worlds of a cell, which is that of its trial number ``trial``.

@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from causaltourney.contracts.parameters import Value
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.tournament.outcomes import NOT_PLAYED
 from causaltourney.tournament.results import Results
@@ -40,6 +41,7 @@ class Difference:
         return int(math.copysign(1, self.lead.value)) if self.p_value < LEVEL else 0
 
 
+@shown("first", "second", "cells")
 @dataclass(frozen=True)
 class Comparison:
     """Differences over all cells, by scenario, by parameter value and by cell.

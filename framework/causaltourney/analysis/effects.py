@@ -11,6 +11,7 @@ from causaltourney.analysis import numeric
 from causaltourney.analysis.questions import Source, one_world
 from causaltourney.arrays import Floats
 from causaltourney.contracts.scenario import Worlds
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.ensemble import Ensemble
@@ -28,6 +29,7 @@ from causaltourney.worlds.world import World
 _TIE_DIGITS = 12
 
 
+@shown("target", "baseline", "actions")
 @dataclass(frozen=True)
 class Effects:
     """The ``goal``'s quantity in the user's own sign: left alone (``baseline``), and by action.

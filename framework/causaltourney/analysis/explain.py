@@ -18,6 +18,7 @@ from causaltourney.analysis.probing import (
     shares,
 )
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import preview
@@ -54,6 +55,7 @@ class WorstWorld:
     replay: str | None
 
 
+@shown("strategy", "cell.scenario.name", "trials")
 @dataclass(frozen=True)
 class Explanation:
     """A strategy on the same worlds at the cell's sample size and at a very large one.

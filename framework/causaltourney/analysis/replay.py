@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
@@ -29,6 +30,7 @@ class Attempt:
     error: BaseException | None
 
 
+@shown("scenario.name", "trial", "attempts")
 @dataclass(frozen=True, eq=False)
 class Replay:
     """The observed data, each action's true value as it is reported, and the attempts."""

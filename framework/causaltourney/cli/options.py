@@ -71,9 +71,7 @@ Timeout = Annotated[
 ]
 Details = Annotated[
     bool,
-    Option(
-        "--details", help="In the terminal, show each scenario's tables even if there are many."
-    ),
+    Option("--details", help="Give each scenario's tables and figures, however many there are."),
 ]
 Html = Annotated[
     Path | None, Option("--html", metavar="FILE", help="Also write a self-contained web page.")
@@ -84,21 +82,21 @@ Figures = Annotated[
 ]
 
 
-def swept_settings(pairs: list[str] | None) -> dict[str, list[str]]:
+def swept_settings(pairs: list[str] | None, option: str = "--set") -> dict[str, list[str]]:
     """From ``KEY=V1,V2`` to the values of each key. A repeated key adds values."""
     settings: dict[str, list[str]] = {}
     for pair in pairs or []:
         key, _, text = pair.partition("=")
         values = [value.strip() for value in text.split(",")]
         if not key.strip() or not all(values):
-            raise InputError(f"--set needs KEY=VALUE or KEY=V1,V2, not {pair!r}")
+            raise InputError(f"{option} needs KEY=VALUE or KEY=V1,V2, not {pair!r}")
         settings.setdefault(key.strip(), []).extend(values)
     return settings
 
 
-def single_settings(pairs: list[str] | None) -> dict[str, str]:
+def single_settings(pairs: list[str] | None, option: str = "--set") -> dict[str, str]:
     """From ``KEY=VALUE`` to the one value of each key."""
-    settings = swept_settings(pairs)
+    settings = swept_settings(pairs, option)
     for key, values in settings.items():
         if len(values) > 1:
             raise InputError(f"this command takes one value for {key}, not {len(values)}")

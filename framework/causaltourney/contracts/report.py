@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from causaltourney.contracts.parameters import name_of
+from causaltourney.display import shown
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class TextTable:
     """Rows of plain text. The columns whose positions are in ``left`` hold words, not numbers.
 
     A format that is short of room may leave out the ``optional`` columns, the first ones first.
+    LaTeX sets a table that has a ``label`` whole, as a float whose caption is the title.
     """
 
     title: str
@@ -19,6 +21,7 @@ class TextTable:
     rows: Sequence[Sequence[str]]
     left: Sequence[int] = (0,)
     optional: Sequence[int] = ()
+    label: str = ""
 
     @property
     def widths(self) -> list[int]:
@@ -59,6 +62,7 @@ class Picture(Protocol):
 Section = TextTable | Command | str
 
 
+@shown("title", "sections")
 @dataclass(frozen=True)
 class Report:
     """One result for three kinds of reader. All text is plain; each format escapes it.

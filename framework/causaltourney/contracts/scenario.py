@@ -10,6 +10,7 @@ import numpy as np
 from causaltourney.arrays import Array, Floats
 from causaltourney.contracts.parameters import Parameter, Value, name_of, parameters_of, parse_all
 from causaltourney.contracts.portable import Portable
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.ensemble import Ensemble
@@ -49,6 +50,7 @@ class Draw:
     start: int = 0
 
 
+@shown("network", "actions", prints=False)
 @dataclass(frozen=True, eq=False)
 class Worlds:
     """A scenario's answer to a ``Draw``. A network that is a batch of one serves all trials.
@@ -71,6 +73,7 @@ class Worlds:
     most_samples: int | None = None
 
 
+@shown("name", prints=False)
 @dataclass(frozen=True, eq=False)
 class Scenario(Portable):
     """A named ``function`` from a ``Draw`` and its own ``parameters`` to ``Worlds``.

@@ -19,6 +19,7 @@ from causaltourney.contracts.parameters import (
     show,
 )
 from causaltourney.contracts.portable import Portable
+from causaltourney.display import shown
 from causaltourney.errors import Declined
 from causaltourney.problems.problem import Problem
 
@@ -76,6 +77,7 @@ class Decision:
         )
 
 
+@shown("label", prints=False)
 @dataclass(frozen=True, eq=False)
 class Strategy(Portable):
     """A named rule that scores actions, with its parameters at some ``settings``.

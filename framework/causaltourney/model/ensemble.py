@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.arrays import Array, Ints, Selection
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.network import Network
 from causaltourney.model.variables import Variable
 
 
+@shown("networks", "members", prints=False)
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     """Networks over the same observed variables, and the one that each world belongs to.

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, Selection
+from causaltourney.display import shown
 from causaltourney.errors import InputError, TooLarge, at, unknown
 from causaltourney.model.graphs import topological_order
 from causaltourney.model.mechanisms import Fold, Mechanism, Shape, Table
@@ -36,6 +37,7 @@ class Node:
         return Variable(self.name, self.states)
 
 
+@shown("variables", "worlds", prints=False)
 class Network:
     """Nodes in any order. One world is a batch of one.
 
@@ -55,9 +57,6 @@ class Network:
         if name not in self.nodes:
             raise unknown("variable", name, self.nodes)
         return self.nodes[name]
-
-    def __repr__(self) -> str:
-        return f"Network({len(self.nodes)} variables, {self.worlds} worlds)"
 
     @cached_property
     def worlds(self) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, read_only
+from causaltourney.display import shown
 from causaltourney.errors import Declined, InputError, unknown
 from causaltourney.model.actions import Action
 from causaltourney.model.variables import Variable
@@ -26,6 +27,7 @@ from causaltourney.problems.records import (
 _SHARED_CELLS = 256
 
 
+@shown("variables", "samples", "trials", prints=False)
 class Data:
     """One data set, or one for each trial of a batch, in which case arrays gain a leading axis.
 

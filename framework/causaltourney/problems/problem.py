@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from causaltourney.arrays import Array, Ints, Seeds, read_only
+from causaltourney.display import shown
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.variables import Setting
@@ -23,6 +24,7 @@ class BudgetExceeded(Exception):
     """A strategy asked for more experimental rows than it had left."""
 
 
+@shown("goal", "actions", "budget", prints=False)
 class Problem:
     """Data, a goal, the actions on offer and what the decision maker is told.
 

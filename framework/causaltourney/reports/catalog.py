@@ -1,13 +1,15 @@
 """Reports on what is installed: ``list`` and ``show``."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from causaltourney.contracts.parameters import Parameter, show
 from causaltourney.contracts.report import Command, Report, Section, TextTable
+from causaltourney.reports.figures.graphs import graph_chart
+from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.description import ScenarioNote
-from causaltourney.tournament.listing import Listing, Profile
+from causaltourney.tournament.listing import Listing, Profile, profiles
 
 _MOST_NAMES = 12
 
@@ -36,7 +38,7 @@ def profiles_report(profiles: list[Profile]) -> Report:
     sections: list[Section] = []
     for profile in profiles:
         entry = profile.entry
-        sections.append(f"{entry.name}: a {entry.kind} from {entry.origin}\n")
+        sections.append(f"{entry.name}: a {entry.kind} from {entry.origin or 'Python'}\n")
         sections += [f"{' '.join(part.split())}\n" for part in profile.description.split("\n\n")]
         sections += [f"Source: {profile.citation}"] * bool(profile.citation)
         sections += [f"Tags: {', '.join(entry.tags)}"] * bool(entry.tags)
@@ -55,7 +57,14 @@ def profiles_report(profiles: list[Profile]) -> Report:
         for profile in profiles
     ]
     records = [{"of": one["name"], **row} for one in data for row in one["parameters"] or [{}]]
-    return Report(profiles[0].entry.name, sections, {"entries": data}, records)
+    graphs = [graph_chart(profile.graph) for profile in profiles if profile.graph]
+    return Report(profiles[0].entry.name, sections, {"entries": data}, records, graphs)
+
+
+def cell_report(cell: Cell) -> Report:
+    """A scenario, with one cell's values."""
+    (profile,) = profiles(cell.scenario, cell.params)
+    return profiles_report([replace(profile, grid={k: [v] for k, v in cell.params.items()})])
 
 
 def _remark(entry: Listing) -> str:
@@ -63,21 +72,35 @@ def _remark(entry: Listing) -> str:
     return entry.summary + tags + (f" Install with: {entry.install}" if entry.install else "")
 
 
-def _graph_sections(note: ScenarioNote) -> Iterator[Section]:
+def first_names(names: Sequence[str]) -> str:
+    """Some names with commas, and how many more there are."""
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + f" and {more} more" * (more > 0)
+
+
+def causes_sections(
+    note: ScenarioNote, title: str, states: Mapping[str, str] | None = None
+) -> Iterator[Section]:
+    """A graph as a table, with each variable's ``states`` if they are given."""
     parents: dict[str, list[str]] = {name: [] for name in note.variables}
     for edge in note.edges:
         parents[edge.child].append(edge.parent + "?" * (not edge.always))
+    heads = ["Variable", "Direct causes", *["States"] * bool(states)]
     rows = [
-        (name + " (hidden)" * (name in note.hidden), ", ".join(above) or "-")
+        [name + " (hidden)" * (name in note.hidden), ", ".join(above) or "-"]
+        + ([states.get(name, "-")] if states else [])
         for name, above in parents.items()
     ]
-    yield TextTable("Graph", ("Variable", "Direct causes"), rows, left=(0, 1))
+    yield TextTable(title, heads, rows, left=range(len(heads)))
     if not all(edge.always for edge in note.edges):
         yield "A ? marks a cause that acts in only some worlds."
-    more = f" and {len(note.actions) - _MOST_NAMES} more" * (len(note.actions) > _MOST_NAMES)
+
+
+def _graph_sections(note: ScenarioNote) -> Iterator[Section]:
+    yield from causes_sections(note, "Graph")
     yield from note.recording
     aim = f"Goal: {note.goal}" if note.goal else f"Target: {note.target}"
-    yield f"{aim}. Actions: {', '.join(note.actions[:_MOST_NAMES])}{more}."
+    yield f"{aim}. Actions: {first_names(note.actions)}."
 
 
 def _parameters(

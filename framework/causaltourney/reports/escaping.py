@@ -24,6 +24,7 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "−": "$-$",
+    "†": r"$\dagger$",
     "°": r"$^\circ$",
 }
 _LATEX_KNOWS = "ßæÆœŒøØłŁ–—‘’“”…¡¿"  # noqa: RUF001

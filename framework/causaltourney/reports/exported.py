@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from causaltourney.arrays import Array
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.mechanisms import Table
@@ -73,6 +74,7 @@ class Header:
         return TypeAdapter(Header).dump_json(self, indent=1)
 
 
+@shown("_question.trials", prints=False)
 class Export:
     """The trials of an exported cell. ``len`` gives their number."""
 

@@ -7,13 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from causaltourney.contracts.report import Command, Format, Report, TextTable
-from causaltourney.reports.escaping import html_text, latex_text, markdown_text, one_line
-
-_ROWS_ON_A_PAGE = 40
-_LETTERS_ON_A_LINE = 72
-_SMALL_LETTERS_ON_A_LINE = 82
-_PROSE = 30
-"""The letters from which a column of words may be wrapped."""
+from causaltourney.reports.escaping import html_text, markdown_text, one_line
+from causaltourney.reports.latex import latex
 
 
 def spreadsheet_text(value: Any) -> Any:
@@ -61,54 +56,20 @@ def _markdown(report: Report) -> str:
     return _joined(report, markdown_text, table, command)
 
 
-def _latex(report: Report) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
-    def tabular(part: TextTable, kinds: str, start: int) -> str:
-        head = [rf"\noindent\begin{{tabular}}{{{kinds}}}", r"\hline", line(part.columns)]
-        body = map(line, part.rows[start : start + _ROWS_ON_A_PAGE])
-        return "\n".join([*head, r"\hline", *body, r"\hline", r"\end{tabular}"])
-
-    def table(part: TextTable) -> str:
-        part = part.within(_SMALL_LETTERS_ON_A_LINE, gap=2)
-        title = rf"\par\medskip\noindent\textbf{{{latex_text(part.title)}}}\par\nobreak"
-        (kinds, wide), starts = _latex_columns(part), range(0, len(part.rows) or 1, _ROWS_ON_A_PAGE)
-        pieces = "\n\n".join(tabular(part, kinds, start) for start in starts)
-        small = r"\footnotesize\setlength{\tabcolsep}{4pt}"
-        return f"{title}\n{{{small}\n{pieces}}}" if wide else f"{title}\n{pieces}"
-
-    def command(part: Command) -> str:
-        caption, words = latex_text(part.caption), latex_text(part.line)
-        return rf"{{\raggedright {caption} \texttt{{{words}}}\par}}"
-
-    return _joined(report, latex_text, table, command)
-
-
-def _latex_columns(table: TextTable) -> tuple[str, bool]:
-    """The column types, and whether the table needs small print. Prose shares the room left."""
-    widths = table.widths
-    needed = sum(widths) + 3 * len(widths)
-    wide = needed > _LETTERS_ON_A_LINE
-    prose = {at: widths[at] for at in table.left if wide and widths[at] >= _PROSE}
-    room = max(1 - (needed - sum(prose.values())) / _LETTERS_ON_A_LINE, 0.4)
-    kinds = (
-        rf"p{{{room / len(prose):.2f}\linewidth}}" if at in prose else "rl"[at in table.left]
-        for at in range(len(widths))
-    )
-    return "".join(kinds), wide
-
-
 def _html(report: Report) -> str:
     def row(part: TextTable, tag: str, cells: Sequence[str]) -> str:
-        sides = ("left" if at in part.left else "right" for at in range(len(cells)))
-        pairs = zip(sides, map(html_text, cells), strict=True)
-        return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in pairs)
+        def cell(text: str, words: bool) -> str:
+            whole = ";white-space:nowrap" * (" " not in text or (tag == "td" and not words))
+            style = f"text-align:{'left' if words else 'right'}{whole}"
+            return f'<{tag} style="{style}">{html_text(text)}</{tag}>'
+
+        return "".join(cell(text, at in part.left) for at, text in enumerate(cells))
 
     def table(part: TextTable) -> str:
         head = f"<thead><tr>{row(part, 'th', part.columns)}</tr></thead>"
         body = "".join(f"<tr>{row(part, 'td', cells)}</tr>" for cells in part.rows)
-        caption = f"<caption>{html_text(part.title)}</caption>"
+        style = "caption-side:top;text-align:left;font-weight:600"
+        caption = f'<caption style="{style}">{html_text(part.title)}</caption>'
         return f"<table>{caption}{head}<tbody>{body}</tbody></table>"
 
     def text(plain: str) -> str:
@@ -140,6 +101,6 @@ def _joined(
 TABLE, JSON, CSV = Format("table", _table), Format("json", _json), Format("csv", _csv)
 MARKDOWN, LATEX, HTML = (
     Format("markdown", _markdown),
-    Format("latex", _latex),
+    Format("latex", latex),
     Format("html", _html),
 )

@@ -1,12 +1,15 @@
 """The reports of ``effects`` and ``query``."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from causaltourney.analysis.effects import Effects
 from causaltourney.contracts.report import Report, Section, TextTable
+from causaltourney.errors import TooLarge
 from causaltourney.formats.networks import is_network_file
 from causaltourney.model.actions import Action
+from causaltourney.reports.figures.effects import effects_chart
 from causaltourney.tournament.numbers import MISSING, assignments, fixed
 from causaltourney.worlds.linear import NO_SEEING
 from causaltourney.worlds.models import all_variables, recorded_variables
@@ -64,7 +67,16 @@ def effects_report(effects: Effects, world: str, see: bool = True) -> Report:
         data["goal"] = str(goal)
     if effects.error:
         data["error"] = effects.error
-    return Report(title, sections, data, records)
+    return Report(title, sections, data, records, [effects_chart(effects, columns.get("see", {}))])
+
+
+def affordable_effects_report(effects: Effects) -> Report:
+    """The same, without seeing if the network is too dense for that."""
+    try:
+        return effects_report(effects, "this world")
+    except TooLarge as error:
+        report = effects_report(effects, "this world", see=False)
+        return replace(report, sections=[*report.sections, f"Only doing is shown: {error}."])
 
 
 def query_report(

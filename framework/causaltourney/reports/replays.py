@@ -10,6 +10,7 @@ from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.model.variables import Variable
 from causaltourney.problems.data import Data
+from causaltourney.reports.figures.graphs import graph_chart
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 
 _MOST_ROWS = 16
@@ -30,7 +31,7 @@ def replay_report(replay: Replay) -> Report:
         f"{title}: {assignments(replay.cell.params)}",
         *([TextTable("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
         *replay.scenario.recording,
-        _data_table(replay.data, patterns),
+        data_table(replay.data),
         *_score_sections(replay),
     ]
     attempts = [_attempt(replay, attempt) for attempt in replay.attempts]
@@ -53,7 +54,8 @@ def replay_report(replay: Replay) -> Report:
         for one in attempts
         for action, score in (one["scores"] or {}).items()
     ]
-    return Report(title, sections, data, records)
+    graphs = [graph_chart(replay.scenario)] * bool(replay.scenario.edges)
+    return Report(title, sections, data, records, graphs, len(sections) - 1)
 
 
 def _patterns(data: Data) -> list[tuple[list[str | None], int]]:
@@ -70,7 +72,8 @@ def _patterns(data: Data) -> list[tuple[list[str | None], int]]:
     ]
 
 
-def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> TextTable:
+def data_table(data: Data) -> TextTable:
+    """The commonest rows of one data set; or, if it is numeric or wide, each variable's spread."""
     title = f"The data: {counted(data.samples, 'row')}"
     if data.numeric:
         return TextTable(
@@ -82,6 +85,7 @@ def _data_table(data: Data, patterns: list[tuple[list[str | None], int]]) -> Tex
         tallies = ((v, zip(v.states, data.counts(v.name), strict=True)) for v in data.variables)
         rows = [(v.name, ", ".join(f"{s}: {n}" for s, n in pairs)) for v, pairs in tallies]
         return TextTable(title, ("Variable", "Counts"), rows, left=(0, 1))
+    patterns = _patterns(data)
     title += f", the {_MOST_ROWS} commonest kinds" * (len(patterns) > _MOST_ROWS)
     shown = [
         (*("(missing)" if state is None else state for state in states), f"{count:,}")

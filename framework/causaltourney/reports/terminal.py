@@ -1,16 +1,18 @@
 """Reports for a terminal, in which no text is ever read as markup or as a control code."""
 
 import re
+from collections.abc import Iterable
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from causaltourney.contracts.report import Command, Report, TextTable
+from causaltourney.reports.wrapping import wrapped
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_NARROWEST_NAME = 8
 
 
 def printable(text: str) -> str:
@@ -43,21 +45,28 @@ def terminal_text(report: Report) -> str:
 
 def _table(table: TextTable, room: int) -> RichTable:
     table = table.within(room, gap=1)
-    widths = table.widths
+    cells = [[*map(printable, column)] for column in zip(table.columns, *table.rows, strict=True)]
+    widths = [_widest(line for cell in column for line in cell.split("\n")) for column in cells]
     gap = int(sum(widths) + 2 * (len(widths) - 1) <= room or len(table.left) > 1)
+    gaps = (1 + gap) * (len(widths) - 1)
+    least = {
+        at: _widest(word for cell in cells[at] for word in wrapped(cell, 0)) for at in table.left
+    }
+    while sum(widths) + gaps > room and (loose := [a for a in least if widths[a] > least[a]]):
+        widths[max(loose, key=widths.__getitem__)] -= 1
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, gap), pad_edge=False)
-    least = [min(w, _NARROWEST_NAME) if at in table.left else w for at, w in enumerate(widths)]
-    if (needed := sum(least) + (1 + gap) * (len(widths) - 1)) > room:
-        drawn.width = needed
-    for position, column in enumerate(table.columns):
-        words = position in table.left
-        drawn.add_column(
-            Text(printable(column)),
-            justify="left" if words else "right",
-            no_wrap=not words,
-            overflow="fold",
-            min_width=least[position],
-        )
-    for row in table.rows:
-        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    if sum(widths) + gaps > room:
+        drawn.width = sum(widths) + gaps
+    heads, *rows = (
+        [Text("\n".join(wrapped(c, width, cell_len))) for c, width in zip(row, widths, strict=True)]
+        for row in zip(*cells, strict=True)
+    )
+    for at, head in enumerate(heads):
+        drawn.add_column(head, justify="left" if at in table.left else "right", no_wrap=True)
+    for row in rows:
+        drawn.add_row(*row)
     return drawn
+
+
+def _widest(lines: Iterable[str]) -> int:
+    return max(map(cell_len, lines))

@@ -13,11 +13,13 @@ import numpy as np
 from causaltourney.arrays import Seeds
 from causaltourney.contracts.parameters import Value, parse_all
 from causaltourney.contracts.scenario import COMMON, Scenario
+from causaltourney.display import shown
 from causaltourney.errors import InputError, TooLarge
 
 MAX_CELLS = 2_000
 
 
+@shown("scenario.name", "seed", prints=False)
 @dataclass(frozen=True, eq=False)
 class Cell:
     """A scenario, a value for each of its parameters, and the seed of the run."""

@@ -8,6 +8,7 @@ from causaltourney.contracts.catalog import from_file, installed, loaded, qualif
 from causaltourney.contracts.parameters import Parameter, Value
 from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.display import shown
 from causaltourney.errors import InputError, unknown
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.blocks import preview
@@ -28,9 +29,10 @@ class Listing:
     install: str | None = None
 
 
+@shown("entry.name")
 @dataclass(frozen=True)
 class Profile:
-    """All about a strategy or a scenario. ``grid`` and ``graph`` are a scenario's."""
+    """All about a strategy or a scenario. ``grid`` has the values in place of defaults."""
 
     entry: Listing
     description: str
@@ -40,7 +42,17 @@ class Profile:
     graph: ScenarioNote | None = None
 
 
-def available() -> list[Listing]:
+@shown()
+class Listings(list[Listing]):
+    """A list that shows as tables."""
+
+
+@shown()
+class Profiles(list[Profile]):
+    """A list that shows as each entry's report."""
+
+
+def available() -> Listings:
     """Every installed scenario, strategy and format."""
     catalog, entries = installed(), []
     for entry in catalog.scenarios.entries:
@@ -52,17 +64,19 @@ def available() -> list[Listing]:
         entries.append(Listing("scenario", entry.name, entry.origin, _summary(story), tags))
     entries += map(_listing, catalog.strategies.entries)
     entries += [Listing("format", entry.name, entry.origin) for entry in catalog.formats.entries]
-    return sorted(entries, key=lambda entry: (entry.kind, entry.name))
+    return Listings(sorted(entries, key=lambda entry: (entry.kind, entry.name)))
 
 
 def profiles(
-    name: str | Scenario,
+    name: str | Scenario | Strategy,
     settings: Mapping[str, object] | None = None,
     target: str | Goal | None = None,
-) -> list[Profile]:
+) -> Profiles:
     """The strategies and scenarios that have this name, or that are in this file."""
     if isinstance(name, Scenario):
-        return [_profile(name, settings or {})]
+        return Profiles([_profile(name, settings or {})])
+    if isinstance(name, Strategy):
+        return Profiles([_strategy_profile(name)])
     file = Path(name).suffix.lower()
     catalog = from_file(name) if file == ".py" else installed()
     strategies, scenarios = (
@@ -75,13 +89,14 @@ def profiles(
             known = [*catalog.strategies.entries, *catalog.scenarios.entries]
             raise unknown("strategy or scenario", name, sorted(entry.name for entry in known))
         sources = [name]
-    found = [
-        Profile(_listing(entry), entry.description, entry.citation, entry.parameters)
-        for entry in strategies
-        if isinstance(entry, Strategy)
-    ]
+    found = [_strategy_profile(entry) for entry in strategies if isinstance(entry, Strategy)]
     built = (scenario for source in sources for scenario in find_scenarios(source, target))
-    return found + [_profile(scenario, settings or {}) for scenario in built]
+    return Profiles(found + [_profile(scenario, settings or {}) for scenario in built])
+
+
+def _strategy_profile(entry: Strategy) -> Profile:
+    grid = {name: [value] for name, value in entry.settings.items()}
+    return Profile(_listing(entry), entry.description, entry.citation, entry.parameters, grid)
 
 
 def _profile(scenario: Scenario, settings: Mapping[str, object]) -> Profile:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney.arrays import Bools, Floats, ratio
+from causaltourney.display import shown
 from causaltourney.problems.goal import PROBABILITY
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NOT_PLAYED, NUMBERS_READ
@@ -13,6 +14,7 @@ from causaltourney.tournament.statistics import LEVEL, Estimate, Moments
 from causaltourney.tournament.tallies import Tallies
 
 
+@shown("strategy", "rank")
 @dataclass(frozen=True)
 class Standing:
     """A strategy's line on a leaderboard. Only its three ranks depend on who else plays.
@@ -39,6 +41,7 @@ class Standing:
     """Whether it was told something of the graph, and decided without asking for it."""
 
 
+@shown("standings", "cells")
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
     """Standings over some ``cells``, best first.

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from causaltourney.arrays import Array
-from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import Value
+from causaltourney.display import shown
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.description import Description
-from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
 from causaltourney.tournament.statistics import Estimate
@@ -49,7 +48,8 @@ class FailedTrials:
     replay: str | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@shown("description.scenarios", "description.strategies", "description.cells")
+@dataclass(frozen=True, eq=False)
 class Results:
     """What a run measured. ``blocks`` holds each cell's trials, if the run kept them.
 
@@ -140,8 +140,8 @@ class Results:
             "seed": self.description.seed,
             "command": self.description.command,
             "notes": list(self.notes),
-            **_board(self.leaderboard),
-            "scenarios": {name: _board(self.ranking(self.select(name))) for name in scenarios},
+            **board_data(self.leaderboard),
+            "scenarios": {name: board_data(self.ranking(self.select(name))) for name in scenarios},
             "cells": [_cell(row) for row in self.cells],
             "failures": [vars(failure) for failure in self.failures],
         }
@@ -163,7 +163,7 @@ class Results:
         if what == "cells":
             return pd.DataFrame(self.records())
         if what == "leaderboard":
-            return pd.DataFrame(_board(self.leaderboard)["leaderboard"])
+            return pd.DataFrame(board_data(self.leaderboard)["leaderboard"])
         if what != "trials":
             raise unknown("frame", what, ["cells", "leaderboard", "trials"])
         frames = [
@@ -174,22 +174,22 @@ class Results:
         ]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
-    def __repr__(self) -> str:
-        return render(results_report(self), "table")
-
-    def _repr_html_(self) -> str:
-        return render(results_report(self), "html")
-
     def _position(self, strategy: str) -> int:
         if strategy not in self.tallies.labels:
             raise unknown("strategy", strategy, self.tallies.labels)
         return self.tallies.labels.index(strategy)
 
 
-def _board(board: Leaderboard) -> dict[str, Any]:
-    places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
-    rows = [{key: getattr(one, key) for key in places} | _numbers(one) for one in board.standings]
+def board_data(board: Leaderboard) -> dict[str, Any]:
+    """A leaderboard as unrounded JSON data."""
+    rows = list(map(standing_data, board.standings))
     return {"leaderboard": rows, "ranked_cells": len(board.cells), "unranked": board.unranked}
+
+
+def standing_data(standing: Standing) -> dict[str, Any]:
+    """One line of a leaderboard as unrounded JSON data."""
+    places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
+    return {key: getattr(standing, key) for key in places} | _numbers(standing)
 
 
 def _cell(row: CellResult) -> dict[str, Any]:

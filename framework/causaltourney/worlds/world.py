@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaltourney.arrays import Array, Floats, Ints, Seeds
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.network import Network
@@ -37,6 +38,7 @@ class Truth(NamedTuple):
         return found if isinstance(found, Truth) else cls(found, np.zeros((1, 1)))
 
 
+@shown("variables", prints=False)
 class World(ABC):
     """A batch of worlds, one for each trial of a draw.
 

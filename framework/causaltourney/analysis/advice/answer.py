@@ -7,6 +7,7 @@ from typing import Any
 from causaltourney.analysis.advice.conclusion import Reason
 from causaltourney.analysis.advice.instrument import Instrument
 from causaltourney.analysis.advice.routes import Contradiction, Method
+from causaltourney.display import shown
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Simulation:
     columns: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False)
+@shown("target", "recommendation")
+@dataclass(frozen=True)
 class Advice:
     """The answer to one question about one table.
 
@@ -186,6 +188,3 @@ class Advice:
     def to_dict(self) -> dict[str, Any]:
         """Everything, as unrounded JSON data."""
         return asdict(self) | {"agreeing": self.agreeing}
-
-    def __repr__(self) -> str:
-        return f"Advice({self.recommendation or f'none: {self.reason}'} for {self.target})"

@@ -13,6 +13,7 @@ from causaltourney.analysis.checkup.probes import Probe
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.portable import pickled
 from causaltourney.contracts.strategy import Strategy, Tag
+from causaltourney.display import shown
 from causaltourney.errors import Declined
 from causaltourney.tournament.execution import Execution
 from causaltourney.tournament.jobs import IDLE, Job, Pulse
@@ -45,6 +46,7 @@ class Finding:
     fix: str = ""
 
 
+@shown("findings", "failures")
 @dataclass(frozen=True)
 class Checkup:
     """Every check that was made. In a test: ``assert check(mine).failures == []``."""

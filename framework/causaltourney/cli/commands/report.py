@@ -1,12 +1,23 @@
 """``causaltourney report``."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from causaltourney.cli import options
 from causaltourney.cli.publishing import check_outputs, publish
+from causaltourney.errors import InputError
+
+if TYPE_CHECKING:
+    from causaltourney.reports.view import Choices
+
+_BOTH, _TABLE, _FIGURES = "What the table and the figures show", "The table", "The figures"
+
+
+def _option(panel: str, name: str, metavar: str, help: str) -> Any:
+    return Option(name, metavar=metavar, help=help, rich_help_panel=panel)
 
 
 def report(
@@ -15,9 +26,81 @@ def report(
     html: options.Html = None,
     figures: options.Figures = None,
     format: options.Format = "table",
+    strategies: Annotated[
+        list[str] | None, _option(_BOTH, "--strategy", "NAME", "Only this one. Repeatable.")
+    ] = None,
+    scenario: Annotated[str | None, _option(_BOTH, "--scenario", "NAME", "Only this one.")] = None,
+    where: Annotated[
+        list[str] | None, _option(_BOTH, "--where", "KEY=VALUE", "Only these cells. Repeatable.")
+    ] = None,
+    measures: Annotated[
+        list[str] | None,
+        _option(_BOTH, "--measure", "NAME", "score, accuracy, regret or error. Repeatable."),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        _option(_BOTH, "--label", "NAME=TEXT", "Print this text for a name. Repeatable."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        _option(_TABLE, "--columns", "A,B", "Such as rank,score,score-ci,error, or a parameter."),
+    ] = None,
+    caption: Annotated[str | None, _option(_TABLE, "--caption", "TEXT", "Its caption.")] = None,
+    table_label: Annotated[
+        str | None, _option(_TABLE, "--table-label", "KEY", "Its label in LaTeX.")
+    ] = None,
+    kinds: Annotated[
+        list[str] | None,
+        _option(
+            _FIGURES,
+            "--figure",
+            "NAME",
+            "leaderboard, a parameter, scenario, head-to-head, reading or graph. Repeatable.",
+        ),
+    ] = None,
+    formats: Annotated[
+        list[str] | None, _option(_FIGURES, "--figure-format", "pdf|svg|png", "Repeatable.")
+    ] = None,
+    size: Annotated[
+        str | None, _option(_FIGURES, "--size", "WxH", "In inches, such as 3.3x2.5.")
+    ] = None,
+    title: Annotated[str | None, _option(_FIGURES, "--title", "TEXT", 'Or "" for none.')] = None,
 ) -> None:
-    """Print a saved run's leaderboard again. Its plugins need not be installed."""
+    """Print a saved run again, or make its figures and tables. It needs none of its plugins."""
+    from causaltourney.reports.view import nameable
     from causaltourney.tournament.saved.loading import load_run
 
+    drawing = {"figures": kinds, "formats": formats, "size": size and _size(size), "title": title}
+    drawing = {key: value for key, value in drawing.items() if value is not None}
+    if drawing and not figures:
+        raise InputError("--figure, --figure-format, --size and --title need --figures DIR")
     check_outputs(html, figures)
-    publish(load_run(folder), format, details, html, figures)
+    results = load_run(folder)
+    choices: Choices = {
+        "strategies": strategies or (),
+        "scenario": scenario,
+        "where": options.single_settings(where, "--where"),
+        "measure": measures or (),
+        "labels": dict(_label(pair, nameable(results)) for pair in labels or ()),
+    }
+    keys = [key.strip() for some in columns or () for key in some.split(",")]
+    table = {"columns": keys or None, "caption": caption, "table_label": table_label}
+    table = {key: value for key, value in table.items() if value is not None}
+    publish(results, format, details, html, figures, choices, table, drawing)
+
+
+def _size(text: str) -> tuple[float, float]:
+    try:
+        width, height = map(float, text.lower().replace(",", "x").split("x"))
+    except ValueError:
+        raise InputError(f"--size needs inches as WxH, such as 3.3x2.5, not {text!r}") from None
+    return width, height
+
+
+def _label(pair: str, names: Sequence[str]) -> tuple[str, str]:
+    """``NAME=TEXT``, where both may hold an equals sign."""
+    if "=" not in pair:
+        raise InputError(f"--label needs NAME=TEXT, not {pair!r}")
+    fitting = (name for name in names if pair.startswith(f"{name}="))
+    name = max(fitting, key=len, default=pair.rpartition("=")[0])
+    return name, pair[len(name) + 1 :]

@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats
+from causaltourney.display import shown
 from causaltourney.errors import InputError, unknown
 from causaltourney.formats.tables.spelling import fold, in_other_units, read_number, write_cell
 
@@ -118,6 +119,7 @@ class Column:
         return Column(self.name, codes.astype(code_type(len(values))), labels, values)
 
 
+@shown("source", "columns", prints=False)
 @dataclass(frozen=True, eq=False)
 class DataTable:
     """Columns of one length. ``notes`` tell what the reader guessed, left out or merged."""

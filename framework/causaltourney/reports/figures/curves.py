@@ -8,7 +8,15 @@ import numpy as np
 
 from causaltourney.arrays import Floats
 from causaltourney.contracts.parameters import Value, show
-from causaltourney.reports.figures.chart import COLOURS, FAINT, INK, MARKERS, short
+from causaltourney.reports.figures.chart import (
+    COLOURS,
+    FAINT,
+    INK,
+    MARKERS,
+    axes_inches,
+    folded,
+    inches,
+)
 from causaltourney.tournament.statistics import Estimate
 
 if TYPE_CHECKING:
@@ -18,24 +26,30 @@ if TYPE_CHECKING:
 _LOG_RANGE = 20
 _TICK_GAP = 0.13
 _MOST_MARKERS = 10
+_DASHES = ("-", "--", ":", "-.")
 
 
 def parameter_axis(axes: "Axes", values: Sequence[Value]) -> Floats:
     """Lay a parameter's values along the x axis, on a log scale if they span much. Their places."""
+    across = axes_inches(axes)[0]
     if not is_numeric(values):
         places = np.arange(len(values), dtype=float)
-        step, room = math.ceil(len(values) / 8), max(6, 44 // len(values))
-        axes.set_xticks(places[::step], [short(show(value), room) for value in values[::step]])
+        names = [folded(show(value), across / len(values)) for value in values]
+        size = 10 if inches(names) < across / len(values) else 8
+        step = math.ceil(inches(names, size) * len(values) / across) or 1
+        axes.set_xticks(places[::step], names[::step], size=size)
         axes.set_xlim(-0.5, len(values) - 0.5)
         return places
     numbers = np.array(values, float)
     logarithmic = 0 < _LOG_RANGE * numbers.min() <= numbers.max()
     places = np.log10(numbers) if logarithmic else numbers
     ticks: list[int] = []
+    names = [f"{number:,.6g}" for number in numbers]
+    gap = max(_TICK_GAP, (inches(names) + 0.05) / across) * np.ptp(places)
     for at in sorted(range(len(values)), key=lambda at: _roundness(numbers[at])):
-        if all(abs(places[at] - places[other]) > _TICK_GAP * np.ptp(places) for other in ticks):
+        if all(abs(places[at] - places[other]) > gap for other in ticks):
             ticks.append(at)
-    axes.set_xticks(places[ticks], [f"{numbers[at]:,.6g}" for at in ticks])
+    axes.set_xticks(places[ticks], [names[at] for at in ticks])
     return places
 
 
@@ -56,13 +70,14 @@ def draw_curve(
 ) -> "Line2D":
     """One series with its 95% band, in the colour and marker numbered ``look``.
 
-    Without a look it is a grey line in the background, whose band only a page's script shows.
-    ``tag`` lets that script find it.
+    Once the colours are used up, they return with other markers and dashes. Without a look it is a
+    grey line in the background, whose band only a page's script shows. ``tag`` lets that find it.
     """
     order = np.argsort(places)
     rows = [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in estimates]
     x, (value, low, high) = places[order], scale * np.array(rows)[order].T
-    colour, shown = INK if look is None else COLOURS[look], look is not None
+    (turn, at), shown = divmod(look or 0, len(COLOURS)), look is not None
+    colour = COLOURS[at] if shown else INK
     band = {"color": colour, "gid": tag and f"band {tag}", "zorder": 2}
     if joined:
         axes.fill_between(x, low, high, alpha=0.16 * shown, linewidth=0, **band)  # type: ignore[arg-type]
@@ -73,12 +88,12 @@ def draw_curve(
         x,
         value,
         color=colour if shown else FAINT,
-        linestyle="-" if joined else "none",
+        linestyle=_DASHES[turn % len(_DASHES)] if joined else "none",
         linewidth=1.6 if shown else 0.8,
-        marker="." * int(lone) if look is None else MARKERS[look],
+        marker=MARKERS[(at + turn) % len(MARKERS)] if shown else "." * int(lone),
         markersize=4.5,
         markevery=None if lone else _marked(x),
-        zorder=1.5 if look is None else 4 - look / 10,
+        zorder=4 - at / 10 if shown else 1.5,
         gid=tag and f"{'line' if shown else 'line faint'} {tag}",
     )
     return line

@@ -1,40 +1,50 @@
 """A scenario's graph, with causes above their effects."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from causaltourney.arrays import Bools, Floats
+from causaltourney.arrays import Bools, Floats, Ints
 from causaltourney.model.graphs import reachable
 from causaltourney.reports.figures.chart import BLUE, INK, SOFT, WIDTH, Chart, framed, short
+from causaltourney.reports.wrapping import wrapped
 from causaltourney.tournament.description import ScenarioNote
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_VARIABLES = 16
-_ROW_LETTERS = 54
+_ROW_LETTERS, _LINE_LETTERS, _MOST_LETTERS = 54, 16, 40
 _ROW_INCHES = 0.7
 _BENDS = sorted((step / 10 for step in range(-12, 13)), key=abs)
 
 
-def graph_chart(note: ScenarioNote) -> Chart:
-    """The variables nearest the target. An edge that only some worlds have is dashed."""
+def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
+    """The variables nearest the target. An edge that only some worlds have is dashed.
+
+    Without a target, they are those nearest the variable with the most edges.
+    """
     targets, levers = note.outcomes or [*_named([note.target], note)], _named(note.actions, note)
-    names = _nearest(note, targets)
+    ends = Counter(name for edge in note.edges for name in (edge.parent, edge.child))
+    centre = targets or [max(note.variables, key=ends.__getitem__)]
+    names = _nearest(note, centre)
     edges = [edge for edge in note.edges if edge.parent in names and edge.child in names]
     adjacent = np.zeros((len(names), len(names)), dtype=bool)
     for edge in edges:
         adjacent[names.index(edge.parent), names.index(edge.child)] = True
-    labels, cyclic = [short(name, 14) for name in names], reachable(adjacent).diagonal().any()
-    places = _ring(len(names)) if cyclic else _layers(adjacent, max(map(len, labels)))
+    lines = [wrapped(short(name, _MOST_LETTERS), _LINE_LETTERS) for name in names]
+    labels, letters = list(map("\n".join, lines)), np.array([max(map(len, some)) for some in lines])
+    cyclic = reachable(adjacent).diagonal().any()
+    places = _ring(len(names), letters) if cyclic else _layers(adjacent, letters)
+    heading = note.name if heading is None else heading
     mutual = adjacent & adjacent.T
 
     def draw(figure: "Figure") -> None:
         from matplotlib.patches import FancyArrowPatch
 
-        axes = framed(figure, f"{short(note.name, 36)}: graph", 0.05, 0.05, right=0.05)
+        axes = framed(figure, heading and f"{heading}: graph", 0.05, 0.05, right=0.05)
         axes.set(xlim=(0, 1), ylim=(places[:, 1].max() + 0.4, -0.4))
         axes.set_axis_off()
         boxes = {}
@@ -61,7 +71,7 @@ def graph_chart(note: ScenarioNote) -> Chart:
                 patchA=boxes[edge.parent],
                 patchB=boxes[edge.child],
                 arrowstyle="<|-|>" if mutual[parent, child] else "-|>",
-                connectionstyle=f"arc3,rad={_bend(parent, child, places, labels)}",
+                connectionstyle=f"arc3,rad={_bend(parent, child, places, letters)}",
                 mutation_scale=11,
                 color=SOFT,
                 linewidth=1 if edge.always else 0.7,
@@ -70,20 +80,21 @@ def graph_chart(note: ScenarioNote) -> Chart:
             )
             axes.add_artist(arrow)
 
+    middle = "the target" if targets else centre[0]
     parts = {
-        f"The target, {note.target}, is black.": not note.goal,
+        f"The target, {note.target}, is black.": bool(note.target) and not note.goal,
         f"The goal is to {note.goal}. Its variables are black.": bool(note.goal),
         "Levers have a thick border.": bool(levers & set(names)),
         "Hidden variables have a dotted one.": bool(set(note.hidden) & set(names)),
         "Only some worlds have a dashed edge.": not all(edge.always for edge in edges),
         "One with two heads runs one way in some worlds, and back in others.": mutual.any(),
-        f"These are the {len(names)} of {len(note.variables):,} variables nearest the target.": (
+        f"These are the {len(names)} of {len(note.variables):,} variables nearest {middle}.": (
             len(names) < len(note.variables)
         ),
     }
     caption = " ".join(part for part, applies in parts.items() if applies)
     size = (WIDTH, 0.45 + _ROW_INCHES * (places[:, 1].max() + 0.8))
-    return Chart(f"{note.name}-graph", caption, size, draw)
+    return Chart(f"{note.name}-graph".lstrip("-"), caption, size, draw)
 
 
 def _named(labels: Iterable[str], note: ScenarioNote) -> set[str]:
@@ -105,15 +116,16 @@ def _nearest(note: ScenarioNote, targets: Sequence[str]) -> list[str]:
     return [name for name in note.variables if name in found]
 
 
-def _ring(count: int) -> Floats:
+def _ring(count: int, letters: Ints) -> Floats:
     """Places with axes (variables, 2): across from 0 to 1, and down in rows."""
     angles = 2 * np.pi * np.arange(count) / count
+    radius = min(0.36, 0.47 - letters.max() / _ROW_LETTERS / 2)
     return np.column_stack(
-        [0.5 + 0.36 * np.sin(angles), np.clip(count / 5, 1, 2) * (1 - np.cos(angles))]
+        [0.5 + radius * np.sin(angles), np.clip(count / 5, 1, 2) * (1 - np.cos(angles))]
     )
 
 
-def _layers(adjacent: Bools, letters: int) -> Floats:
+def _layers(adjacent: Bools, letters: Ints) -> Floats:
     """Places as in ``_ring``: each variable just above its children, and under its parents."""
     height = np.zeros(len(adjacent), np.int64)
     for _ in adjacent:
@@ -126,17 +138,18 @@ def _layers(adjacent: Bools, letters: int) -> Floats:
         layer = np.flatnonzero(depth == level)
         above = [places[adjacent[:, at], 0] for at in layer]
         layer = layer[np.argsort([x.mean() if len(x) else 0.5 for x in above], kind="stable")]
-        for some in np.array_split(layer, -(-len(layer) // (_ROW_LETTERS // (letters + 3)))):
+        abreast = _ROW_LETTERS // (letters[layer].max() + 3)
+        for some in np.array_split(layer, -(-len(layer) // abreast)):
             places[some, 0], places[some, 1] = (np.arange(len(some)) + 0.5) / len(some), row
             row += 1
     return places
 
 
-def _bend(parent: int, child: int, places: Floats, labels: list[str]) -> float:
+def _bend(parent: int, child: int, places: Floats, letters: Ints) -> float:
     """The slightest curve with which an edge stays in the frame and crosses the fewest boxes."""
     inches, along = places * (WIDTH, -_ROW_INCHES), np.linspace(0, 1, 40)[:, None]
     start, (across, up) = inches[parent], inches[child] - inches[parent]
-    reach = np.array([(0.15 + 0.045 * len(label), 0.19) for label in labels])
+    reach = np.array([(0.15 + 0.045 * count, 0.19) for count in letters])
 
     def collisions(bend: float) -> int:
         curve = start + along * (across, up) + 2 * along * (1 - along) * (bend * up, -bend * across)

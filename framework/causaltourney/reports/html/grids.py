@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from causaltourney.reports.figures.standings import verdicts
+from causaltourney.reports.figures.matrices import verdicts
 from causaltourney.reports.intervals import measure_digits
 from causaltourney.tournament.numbers import MISSING, fixed, interval, with_interval
 from causaltourney.tournament.ranking import Leaderboard, Standing

@@ -15,6 +15,7 @@ from causaltourney.contracts.report import Report
 from causaltourney.formats.outputs import check_output
 from causaltourney.formats.writing import write_new
 from causaltourney.reports.html.inline import inline_figure
+from causaltourney.reports.wrapping import tokens
 
 if TYPE_CHECKING:
     from causaltourney.tournament.results import Results
@@ -58,6 +59,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["tokens"] = tokens
     assets = files("causaltourney.reports.html") / "assets"
     style, script = (assets.joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -1,0 +1,76 @@
+"""Which function builds the report of each kind of result.
+
+A new kind needs a line here, and ``@shown`` on its class.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from causaltourney.analysis.advice.answer import Advice
+from causaltourney.analysis.challenge import Challenge
+from causaltourney.analysis.checkup.examining import Checkup
+from causaltourney.analysis.compare import Comparison
+from causaltourney.analysis.effects import Effects
+from causaltourney.analysis.explain import Explanation
+from causaltourney.analysis.replay import Replay
+from causaltourney.contracts.report import Report
+from causaltourney.contracts.scenario import Scenario, Worlds
+from causaltourney.contracts.strategy import Strategy
+from causaltourney.errors import InputError
+from causaltourney.formats.tables.table import DataTable
+from causaltourney.model.ensemble import Ensemble
+from causaltourney.model.network import Network
+from causaltourney.problems.data import Data
+from causaltourney.problems.problem import Problem
+from causaltourney.reports import catalog, inputs, tables
+from causaltourney.reports.advice.report import advice_report
+from causaltourney.reports.challenges import challenge_report
+from causaltourney.reports.checkups import checkup_report
+from causaltourney.reports.comparisons import comparison_report
+from causaltourney.reports.explanations import explanation_report
+from causaltourney.reports.exported import Export
+from causaltourney.reports.queries import affordable_effects_report
+from causaltourney.reports.replays import replay_report
+from causaltourney.tournament.cells import Cell
+from causaltourney.tournament.leaderboards import results_report
+from causaltourney.tournament.listing import Listings, Profile, Profiles, profiles
+from causaltourney.tournament.ranking import Leaderboard, Standing
+from causaltourney.tournament.results import Results
+from causaltourney.worlds.world import World
+
+BUILDERS: dict[type, Callable[[Any], Report]] = {
+    Advice: advice_report,
+    Cell: catalog.cell_report,
+    Challenge: challenge_report,
+    Checkup: checkup_report,
+    Comparison: comparison_report,
+    Data: inputs.data_report,
+    DataTable: inputs.table_report,
+    Effects: affordable_effects_report,
+    Ensemble: inputs.world_report,
+    Explanation: explanation_report,
+    Export: inputs.export_report,
+    Leaderboard: tables.board_report,
+    Listings: catalog.listing_report,
+    Network: inputs.world_report,
+    Problem: inputs.problem_report,
+    Profile: lambda profile: catalog.profiles_report([profile]),
+    Profiles: catalog.profiles_report,
+    Replay: replay_report,
+    Report: lambda report: report,
+    Results: partial(results_report, brief=True),
+    Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
+    Standing: tables.standing_report,
+    Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
+    World: inputs.world_report,
+    Worlds: lambda worlds: inputs.world_report(worlds.network),
+}
+
+
+def to_report(result: object) -> Report:
+    """The report of whatever a function of this package returned, for ``render`` to format."""
+    for kind in type(result).__mro__:
+        if kind in BUILDERS:
+            return BUILDERS[kind](result)
+    raise InputError(f"there is no report of a {type(result).__name__}")

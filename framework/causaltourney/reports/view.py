@@ -1,0 +1,188 @@
+"""The part of a run that a figure or a table shows, and the names that it shows it by."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from causaltourney.contracts.parameters import Value, show
+from causaltourney.errors import InputError, unknown
+from causaltourney.tournament.lookup import listed
+from causaltourney.tournament.numbers import assignments
+from causaltourney.tournament.ranking import Leaderboard
+from causaltourney.tournament.results import Results
+from causaltourney.tournament.standings import RANKS, columns
+from causaltourney.tournament.statistics import Estimate
+
+OVERALL, SCENARIO = "overall", "scenario"
+MEASURES = {"score": "Score", "accuracy": "Accuracy (%)", "regret": "Regret", "error": "Error"}
+"""Each measure with its name on an axis. Error is Meder et al.'s word for regret."""
+LOSSES = ("regret", "error")
+
+
+class Choices(TypedDict, total=False):
+    """What to show of a run. By default that is all of it, by score.
+
+    ``where`` keeps the cells that have some parameter values. ``labels`` has the text to print in
+    place of the name of a strategy, a scenario, a parameter, a measure or a column.
+    """
+
+    strategies: str | Iterable[str]
+    scenario: str | None
+    where: Mapping[str, Value]
+    measure: str | Iterable[str]
+    labels: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class View:
+    """Some ``cells`` and ``strategies`` of a run. Without a ``scenario``, it pools several."""
+
+    results: Results
+    scenario: str | None
+    cells: Sequence[int]
+    strategies: Sequence[str] = ()
+    measures: Sequence[str] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    where: Mapping[str, Value] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, results: Results, **choices: Unpack[Choices]) -> "View":
+        """The view that a user chose, with every name checked."""
+        _check("argument", choices, Choices.__annotations__)
+        scenario, where = choices.get("scenario"), choices.get("where", {})
+        names = [note.name for note in results.description.scenarios]
+        _check("scenario", [scenario] if scenario else [], names)
+        _check("measure", measures := listed(choices.get("measure", ())), MEASURES)
+        cells = _cells(results, results.select(scenario), where)
+        found = {results.description.cells[cell].scenario for cell in cells}
+        strategies = _strategies(results, listed(choices.get("strategies", ())))
+        labels, only = choices.get("labels", {}), found.pop() if len(found) == 1 else None
+        if labels:
+            _check("name to label", labels, nameable(results))
+        return cls(results, only, cells, strategies, list(dict.fromkeys(measures)), labels, where)
+
+    @property
+    def name(self) -> str:
+        """What its files' names start with."""
+        return self.scenario or OVERALL
+
+    @property
+    def heading(self) -> str:
+        """What its titles start with."""
+        fixed = assignments({self.label(name): value for name, value in self.where.items()})
+        return self.label(self.name) + f" ({fixed})" * bool(fixed)
+
+    @cached_property
+    def board(self) -> Leaderboard:
+        """Its leaderboard. Ranks and paired tests are among its own strategies."""
+        return self.results.ranking(self.cells, self.strategies or None)
+
+    @property
+    def measure(self) -> str:
+        """The first measure that was chosen; or the score, unless all actions are equally good."""
+        scored = all(standing.score for standing in self.board.standings)
+        return self.measures[0] if self.measures else "score" if scored else "regret"
+
+    @property
+    def axis(self) -> str:
+        """The measure's name on an axis."""
+        return self.labels.get(self.measure, MEASURES[self.measure])
+
+    def label(self, name: str) -> str:
+        """The text to print for a name."""
+        return self.labels.get(name, name)
+
+    def estimates(self, board: Leaderboard) -> dict[str, Estimate]:
+        """The measure of the strategies that have one on a board. Accuracy is in percent."""
+        if self.measure in LOSSES and not self.board.has_regrets:
+            raise InputError(
+                f"these goals have different units, so {self.measure} has no mean over them; "
+                "choose one scenario, or another measure"
+            )
+        if self.measure == "accuracy":
+            shares = {one.strategy: astuple(one.accuracy) for one in board.standings}
+            return {name: Estimate(*(100 * x for x in ends)) for name, ends in shares.items()}
+        found = {
+            s.strategy: s.regret if self.measure in LOSSES else s.score for s in board.standings
+        }
+        return {name: estimate for name, estimate in found.items() if estimate}
+
+    @cached_property
+    def parts(self) -> dict[str, dict[Value, list[int]]]:
+        """The cells at each value of what varies: a scenario's parameters, or the scenario."""
+        found: dict[str, dict[Value, list[int]]] = {}
+        for index in self.cells:
+            cell = self.results.description.cells[index]
+            for name, value in (
+                cell.params if self.scenario else {SCENARIO: cell.scenario}
+            ).items():
+                found.setdefault(name, {}).setdefault(value, []).append(index)
+        return {name: parts for name, parts in found.items() if len(parts) > 1}
+
+    def by(self, name: str) -> dict[str, list[Estimate | None]]:
+        """Each strategy's measure in each of some ``parts``, if it played in any; best first."""
+        rows: dict[str, list[Estimate | None]] = {label: [] for label in self.board.labels}
+        for cells in self.parts[name].values():
+            board = self.results.ranking(cells, self.strategies or None)
+            found = self.estimates(board)
+            for label, row in rows.items():
+                row.append(found[label] if label in found and board[label].cells_played else None)
+        return {label: row for label, row in rows.items() if any(row)}
+
+    @cached_property
+    def named(self) -> set[str]:
+        """The strategies that the user named, here or in the run. If that is not known, all."""
+        description = self.results.description
+        if self.strategies or not description.command:
+            return set(self.board.labels)
+        words = re.split(r"[ '\":.]", description.command)
+        return {
+            note.label
+            for note in description.strategies
+            if Path(note.origin).suffix or _family(note.label).rpartition(":")[2] in words
+        }
+
+
+def nameable(results: Results) -> list[str]:
+    """Every name that can be given a label."""
+    description, heads = results.description, [*RANKS, *columns(results.leaderboard)]
+    names = [*results.tallies.labels, *(note.name for note in description.scenarios)]
+    names += [name for cell in description.cells for name in cell.params]
+    names += [*MEASURES, OVERALL, "strategy", *(column.head.lower() for column in heads)]
+    return list(dict.fromkeys(names))
+
+
+def _check(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
+
+
+def _family(label: str) -> str:
+    return label.partition("[")[0]
+
+
+def _strategies(results: Results, names: Sequence[str]) -> list[str]:
+    """The labels that some names stand for. That of a swept strategy stands for every setting."""
+    labels, found = results.tallies.labels, []
+    for name in names:
+        some = [name] if name in labels else [label for label in labels if _family(label) == name]
+        if not some:
+            raise unknown("strategy", name, labels)
+        found += some
+    return list(dict.fromkeys(found))
+
+
+def _cells(results: Results, cells: list[int], where: Mapping[str, Value]) -> list[int]:
+    """The cells that have some values, which may be given as text."""
+    for name, wanted in where.items():
+        params = {cell: results.description.cells[cell].params for cell in cells}
+        _check("parameter", [name], dict.fromkeys(key for one in params.values() for key in one))
+        values = {cell: show(one[name]) for cell, one in params.items() if name in one}
+        cells = [cell for cell, value in values.items() if value == show(wanted)]
+        if not cells:
+            raise unknown(f"value of {name}", show(wanted), dict.fromkeys(values.values()))
+    return cells
