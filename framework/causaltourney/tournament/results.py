@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from causaltourney.arrays import Array
-from causaltourney.contracts.catalog import render
 from causaltourney.contracts.parameters import Value
+from causaltourney.display import shown
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.description import SETTING, Description
-from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.outcomes import IGNORED_KNOWLEDGE, NUMBERS_READ, Played
 from causaltourney.tournament.ranking import Leaderboard, Standing, rank
 from causaltourney.tournament.statistics import Estimate
@@ -52,7 +51,8 @@ class FailedTrials:
     replay: str | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@shown("description.scenarios", "description.strategies", "description.cells")
+@dataclass(frozen=True, eq=False)
 class Results:
     """What a run measured. ``blocks`` holds each cell's trials, if the run kept them.
 
@@ -146,9 +146,9 @@ class Results:
             "seed": self.description.seed,
             "command": self.description.command,
             "notes": list(self.notes),
-            **self._board(self.leaderboard),
+            **board_data(self.leaderboard),
+            "scenarios": {name: board_data(self.ranking(self.select(name))) for name in scenarios},
             "best_settings": [_best(one) for one in self.best_settings],
-            "scenarios": {name: self._board(self.ranking(self.select(name))) for name in scenarios},
             "cells": [_cell(row) for row in self.cells],
             "failures": [vars(failure) for failure in self.failures],
         }
@@ -172,9 +172,7 @@ class Results:
         if what == "cells":
             return pd.DataFrame(self.records())
         if what == "leaderboard":
-            rows = self._board(self.leaderboard)["leaderboard"]
-            columns = [self._setting_columns(row.pop("settings")) for row in rows]
-            return pd.DataFrame([row | more for row, more in zip(rows, columns, strict=True)])
+            return pd.DataFrame(board_data(self.leaderboard)["leaderboard"])
         if what != "trials":
             raise unknown("frame", what, ["cells", "leaderboard", "trials"])
         frames = [
@@ -187,12 +185,6 @@ class Results:
         ]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
-    def __repr__(self) -> str:
-        return render(results_report(self), "table")
-
-    def _repr_html_(self) -> str:
-        return render(results_report(self), "html")
-
     @cached_property
     def _swept(self) -> dict[str, dict[str, Value]]:
         named = self.description.variants().values()
@@ -203,15 +195,6 @@ class Results:
         names = sorted({name for swept in self._swept.values() for name in swept})
         return {SETTING + name: settings.get(name) for name in names}
 
-    def _board(self, board: Leaderboard) -> dict[str, Any]:
-        places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
-        rows = [
-            {key: getattr(one, key) for key in places}
-            | {"settings": dict(self._swept[one.strategy]), **_numbers(one)}
-            for one in board.standings
-        ]
-        return {"leaderboard": rows, "ranked_cells": len(board.cells), "unranked": board.unranked}
-
     def _position(self, strategy: str) -> int:
         if strategy not in self.tallies.labels:
             raise unknown("strategy", strategy, self.tallies.labels)
@@ -219,13 +202,20 @@ class Results:
 
 
 def _best(best: BestSetting) -> dict[str, Any]:
-    numbers = _estimates(best)
-    return {
-        "name": best.name,
-        "strategy": best.strategy,
-        "settings": dict(best.settings),
-        **numbers,
-    }
+    names = {"name": best.name, "strategy": best.strategy, "settings": dict(best.settings)}
+    return names | _estimates(best)
+
+
+def board_data(board: Leaderboard) -> dict[str, Any]:
+    """A leaderboard as unrounded JSON data."""
+    rows = list(map(standing_data, board.standings))
+    return {"leaderboard": rows, "ranked_cells": len(board.cells), "unranked": board.unranked}
+
+
+def standing_data(standing: Standing) -> dict[str, Any]:
+    """One line of a leaderboard as unrounded JSON data."""
+    places = ("rank", "rank_low", "rank_high", "strategy", "cells_played")
+    return {key: getattr(standing, key) for key in places} | _numbers(standing)
 
 
 def _cell(row: CellResult) -> dict[str, Any]:
