@@ -13,6 +13,7 @@ from causaltourney.analysis.checkup.examining import Checkup
 from causaltourney.analysis.compare import Comparison
 from causaltourney.analysis.effects import Effects
 from causaltourney.analysis.explain import Explanation
+from causaltourney.analysis.maps.winners import WinnerMap
 from causaltourney.analysis.replay import Replay
 from causaltourney.contracts.report import Report
 from causaltourney.contracts.scenario import Scenario, Worlds
@@ -30,6 +31,7 @@ from causaltourney.reports.checkups import checkup_report
 from causaltourney.reports.comparisons import comparison_report
 from causaltourney.reports.explanations import explanation_report
 from causaltourney.reports.exported import Export
+from causaltourney.reports.maps import map_report
 from causaltourney.reports.queries import affordable_effects_report
 from causaltourney.reports.replays import replay_report
 from causaltourney.tournament.cells import Cell
@@ -63,6 +65,7 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
     Standing: tables.standing_report,
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
+    WinnerMap: map_report,
     World: inputs.world_report,
     Worlds: lambda worlds: inputs.world_report(worlds.network),
 }

@@ -7,7 +7,7 @@ from typing import Any
 from causaltourney.analysis.maps.axes import Axis, Bin
 from causaltourney.analysis.maps.winners import FEWEST_WORLDS, MEASURES, Place, WinnerMap
 from causaltourney.contracts.report import Report, Section, TextTable
-from causaltourney.reports.figures.maps import map_chart, shown
+from causaltourney.reports.figures.maps import map_chart, number_style
 from causaltourney.reports.intervals import interval_data
 from causaltourney.tournament.description import SETTING
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, interval
@@ -18,14 +18,19 @@ _MOST_TIED = 3
 
 
 def map_report(
-    found: WinnerMap, difference: bool = False, labels: Mapping[str, str] | None = None
+    found: WinnerMap,
+    *,
+    difference: bool = False,
+    labels: Mapping[str, str] | None = None,
+    size: tuple[float, float] | None = None,
+    title: str | None = None,
 ) -> Report:
     """Who wins where, as tables and as a figure.
 
     With ``difference``, the figure is of the first strategy's lead over the second. ``labels`` has
-    the figure's text for any strategy or axis.
+    the figure's text for a strategy, an axis or the measure. ``size`` and ``title`` are as in ``plot``.
     """
-    chart = map_chart(found, difference, labels or {})
+    chart = map_chart(found, difference, labels or {}).adjusted(size, title)
     letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
     tables = _curves(found, letters) if len(found.axes) == 1 else _grids(found, letters)
     sections: list[Section] = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
@@ -49,8 +54,8 @@ def map_report(
         for entry in _entries(place)
         for row in [_record(found, place, entry)]
     ]
-    title = f"Winners by {' and '.join(axis.title for axis in found.axes)}"
-    return Report(title, sections, data, records, [chart], appendices=len(sections) - 1)
+    heading = f"Winners by {' and '.join(axis.title for axis in found.axes)}"
+    return Report(heading, sections, data, records, [chart], appendices=len(sections) - 1)
 
 
 def _letter(number: int) -> str:
@@ -79,7 +84,7 @@ def _verdict(place: Place, letters: Mapping[str, str]) -> str:
 
 def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
     """A row for each level, with a few strategies in each table."""
-    (axis,), (digits, scale, heading) = found.axes, shown(found.measure)
+    (axis,), (digits, scale, heading) = found.axes, number_style(found.measure)
     for start in range(0, len(letters), _STRATEGIES_ACROSS):
         names, rows = found.strategies[start : start + _STRATEGIES_ACROSS], []
         for place in found.places:
@@ -100,7 +105,7 @@ def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
 
 def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
     """A row for each level of the longer axis. Each place has its winner, with the lead."""
-    digits, scale, heading = shown(found.measure)
+    digits, scale, heading = number_style(found.measure)
     down = int(len(found.axes[1].levels) > len(found.axes[0].levels))
     rows, columns, texts = found.axes[down], found.axes[1 - down], {}
     for place in found.places:

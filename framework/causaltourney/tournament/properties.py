@@ -6,6 +6,8 @@ from causaltourney.arrays import Floats, ratio
 from causaltourney.tournament.blocks import Block
 from causaltourney.worlds.survey import Survey, spread_out
 
+_ROUNDING = 1e-9
+
 
 class Surveyor:
     """Measures blocks. A world that serves block after block is surveyed once."""
@@ -21,10 +23,11 @@ class Surveyor:
         natural, seen, correlation = self._latest[1]
         done = (block.truth + block.goal.costs(block.actions))[:, single]
         gaps, lead = np.abs(seen - done), np.full(1, np.nan)
+        gaps *= gaps > _ROUNDING * np.maximum(np.abs(done), 1)
         if len(block.actions) > 1:
             lead = np.partition(block.regrets, 1, axis=1)[:, 1]
         found = {
-            "lever_correlation": correlation,
+            "lever_correlation": correlation * (correlation > _ROUNDING),
             "see_do_gap": ratio(np.nansum(gaps, axis=1), np.isfinite(gaps).sum(axis=1)),
             "best_lead": lead,
             "base_rate": block.goal.reported(natural),

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -33,7 +32,8 @@ class Binner:
         if isinstance(bins, int | np.integer):
             if not 1 <= bins <= MOST_BINS:
                 raise InputError(f"it can have from 1 to {MOST_BINS} bins, not {bins}")
-            self._edges = np.array([-np.inf, *_cuts(sample.round(self._decimals), bins), np.inf])
+            cuts = _cuts(sample.round(self._decimals), bins, 10.0**-self._decimals)
+            self._edges = np.array([-np.inf, *cuts, np.inf])
         else:
             self._edges = np.array(bins, float)
             if not (2 <= len(bins) <= MOST_BINS + 1 and (np.diff(self._edges) > 0).all()):
@@ -67,7 +67,7 @@ class Binner:
         if np.isinf(ends[-1]):
             ends[-1] = math.ceil(round(self._most.max() / unit, 6)) * unit
         for at in held:
-            low, high = ends[at : at + 2].round(self._decimals).tolist()
+            low, high = ends[at : at + 2].round(self._decimals - 1).tolist()
             label = f"{low:z.6g}{' to ' if low < 0 else '–'}{high:z.6g}"
             if self._least[at] == self._most[at] and np.isinf(self._edges[0]):
                 low = high = float(self._least[at])
@@ -90,21 +90,20 @@ def _sample(name: str, trials: Trials, cells: Sequence[int]) -> Floats:
     return np.concatenate(parts)
 
 
-def _cuts(sample: Floats, count: int) -> list[float]:
-    """Round numbers near the quantiles. If there are few values, each gets a bin."""
-    distinct = np.unique(sample)
-    if len(distinct) <= count:
+def _cuts(sample: Floats, count: int, step: float) -> list[float]:
+    """Round numbers near the quantiles. If there are few values, each gets a bin.
+
+    So does a value that spans two quantiles: its bin ends a ``step`` above it.
+    """
+    if len(distinct := np.unique(sample)) <= count:
         return list(distinct[1:])
-    marks = np.quantile(sample, np.linspace(0, 1, count + 1), method="inverted_cdf")
-    # A value that many worlds share fills a bin of its own, which the next value ends.
-    marks[1:] = np.where(
-        np.diff(marks) > 0, marks[1:], distinct[np.searchsorted(distinct[:-1], marks[1:], "right")]
-    )
-    marks, cuts = np.unique(marks), []
-    for (before, mark), after in zip(pairwise(marks), marks[2:], strict=False):
-        unit = _unit(min(mark - before, after - mark))
-        cuts.append(round(mark / unit) * unit)
-    return cuts
+    quantiles = np.quantile(sample, np.linspace(0, 1, count + 1), method="inverted_cdf")
+    marks, repeats = np.unique(quantiles, return_counts=True)
+    cuts = [cut for mark in marks[repeats > 1] for cut in (mark, mark + step)]
+    for at in np.flatnonzero(repeats[1:-1] == 1) + 1:
+        unit = _unit(np.diff(marks[at - 1 : at + 2]).min())
+        cuts.append(round(marks[at] / unit) * unit)
+    return sorted(cuts)
 
 
 def _unit(span: float) -> float:

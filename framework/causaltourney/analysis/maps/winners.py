@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from causaltourney.analysis.maps.selection import (
     entrants_at,
 )
 from causaltourney.contracts.parameters import Value
+from causaltourney.display import shown
 from causaltourney.errors import InputError, at, unknown
 from causaltourney.tournament.lookup import listed
 from causaltourney.tournament.numbers import counted
@@ -73,6 +74,7 @@ class Place:
         return self.leaders[0] if len(self.leaders) == 1 else None
 
 
+@shown("measure", "strategies", "places")
 @dataclass(frozen=True)
 class WinnerMap:
     """Some ``strategies`` of a run in each place that has trials.
@@ -85,8 +87,8 @@ class WinnerMap:
     axes: tuple[Axis, ...]
     measure: str
     strategies: tuple[str, ...]
-    places: tuple[Place, ...] = field(repr=False)
-    fixed: Mapping[str, Value] = field(repr=False)
+    places: tuple[Place, ...]
+    fixed: Mapping[str, Value]
     pooled: tuple[str, ...]
     tuned: tuple[str, ...]
     named: bool
@@ -110,6 +112,7 @@ def map_winners(
     """
     from causaltourney.tournament.saved.loading import open_trials
 
+    measure = "regret" if measure == "error" else measure
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
     trials = Trials.kept(run) if isinstance(run, Results) else open_trials(run)

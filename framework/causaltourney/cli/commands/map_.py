@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from causaltourney.cli import options
+from causaltourney.cli.commands.report import _label, _size
 from causaltourney.cli.console import emit, say
 from causaltourney.errors import InputError
 
@@ -50,6 +51,12 @@ def map_(
     figure: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the figure: .svg, .png or .pdf.")
     ] = None,
+    labels: Annotated[
+        list[str] | None,
+        Option("--label", metavar="NAME=TEXT", help="The figure's text for a name. Repeatable."),
+    ] = None,
+    size: Annotated[str | None, Option(metavar="WxH", help="The figure's size in inches.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help='Its title, or "" for none.')] = None,
     html: options.Html = None,
     format: options.Format = "table",
 ) -> None:
@@ -70,11 +77,14 @@ def map_(
         folder,
         by or (),
         strategies or (),
-        where=options.swept_settings(where),
+        where=options.swept_settings(where, "--where"),
         bins=_bins(bins or []),
         measure=measure,
     )
-    emit(report := map_report(found, difference), format)
+    texts = dict(_label(pair, found.strategies) for pair in labels or ())
+    inches = _size(size) if size else None
+    report = map_report(found, difference=difference, labels=texts, size=inches, title=title)
+    emit(report, format)
     if figure:
         write_new(figure, *report.pictures[0].rendered(kind))
         say(f"Wrote {figure}")

@@ -33,6 +33,7 @@ from causaltourney.reports.figures.chart import (
 )
 from causaltourney.reports.figures.curves import draw_curve, is_numeric, parameter_axis
 from causaltourney.reports.intervals import measure_digits
+from causaltourney.reports.view import MEASURES
 from causaltourney.tournament.numbers import fixed
 from causaltourney.tournament.statistics import Estimate
 
@@ -45,11 +46,10 @@ _SIGNS = {"tied": "$=$", "not tested": "$?$"}
 _NAME_INCHES = 3.6
 
 
-def shown(measure: str) -> tuple[int, int, str]:
+def number_style(measure: str) -> tuple[int, int, str]:
     """A measure's decimals, the factor that it is printed with, and its heading."""
-    if measure == "accuracy":
-        return 1, 100, "Accuracy (%)"
-    return measure_digits(measure), 1, measure.capitalize()
+    digits, scale = (1, 100) if measure == "accuracy" else (measure_digits(measure), 1)
+    return digits, scale, MEASURES[measure]
 
 
 def map_chart(found: WinnerMap, difference: bool, labels: Mapping[str, str]) -> Chart:
@@ -90,7 +90,7 @@ class _Drawing:
 
     @property
     def heading(self) -> str:
-        return self.labels.get(self.found.measure, shown(self.found.measure)[2])
+        return self.labels.get(self.found.measure, number_style(self.found.measure)[2])
 
     @property
     def subject(self) -> str:
@@ -129,7 +129,7 @@ class _Drawing:
         return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
 
     def curves(self, figure: "Figure") -> None:
-        (axis,), scale = self.found.axes, shown(self.found.measure)[1]
+        (axis,), scale = self.found.axes, number_style(self.found.measure)[1]
         title = f"{self.subject} by {self._name(axis)}"
         axes = framed(figure, title, 0.75, self._add_key(figure) + 0.45, top=0.6)
         means = [level.mean for level in axis.levels if isinstance(level, Bin)]
@@ -177,7 +177,7 @@ class _Drawing:
         for place in self.found.places:
             name = self.found.strategies[0] if self.shaded else place.winner
             if estimate := self._estimate(place, name, self.contest):
-                values[place.at] = shown(self.found.measure)[1] * estimate.value
+                values[place.at] = number_style(self.found.measure)[1] * estimate.value
         if self.shaded:
             self._shade(figure, axes, values, key)
         else:
@@ -212,7 +212,7 @@ class _Drawing:
 
     def _mark(self, axes: "Axes", values: Floats, wide: float, high: float) -> None:
         """Each tile's verdict, and its number if all fit tiles of so many inches."""
-        digits = shown(self.found.measure)[0]
+        digits = number_style(self.found.measure)[0]
         texts = {at: fixed(v, digits) for at, v in np.ndenumerate(values) if not np.isnan(v)}
         if inches([*texts.values()], 8) > wide - 0.04 or high < 0.28:
             texts = {}
