@@ -1,5 +1,6 @@
 """Names that mean something in one kind of markup or another, and a run that uses them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -63,3 +64,9 @@ def entrant(name, rows):
 def results():
     entrants = [entrant(name, at**2) for at, name in enumerate(NAMES)]
     return run(SCENARIO, entrants, jobs=0)
+
+
+def as_default_roster(*named):
+    """That run, as if its command had named only these strategies."""
+    command = " ".join(["causaltourney run", *(f"--strategy {name}" for name in named)])
+    return replace(results(), description=replace(results().description, command=command))

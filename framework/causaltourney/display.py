@@ -17,7 +17,7 @@ def shown(*facts: str, prints: bool = True) -> Callable[[_Kind], _Kind]:
 
     def brief(self: Any) -> str:
         parts = (f"{_word(fact)}={_briefly(attrgetter(fact)(self))}" for fact in facts)
-        size = f"{len(self)} entries" if isinstance(self, list) else ""
+        size = f"entries={len(self)}" if isinstance(self, list) else ""
         return f"{type(self).__name__}({', '.join(parts) or size})"
 
     def decorate(kind: _Kind) -> _Kind:

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -14,7 +15,17 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import hostile
-from causaltourney import Command, Report, challenge, compare, explain, render, results_report, run
+from causaltourney import (
+    Command,
+    Report,
+    challenge,
+    compare,
+    explain,
+    leaderboard_table,
+    render,
+    results_report,
+    run,
+)
 from causaltourney.contracts.report import TextTable
 from causaltourney.reports.challenges import challenge_report
 from causaltourney.reports.comparisons import comparison_report
@@ -50,8 +61,8 @@ def everywhere(name):
     return Report(name, sections, {name: name}, [{name: name}])
 
 
-def compiled(latex, folder):
-    source = rf"\documentclass{{article}}\begin{{document}}{latex}\end{{document}}"
+def compiled(latex, folder, preamble=""):
+    source = rf"\documentclass{{article}}{preamble}\begin{{document}}{latex}\end{{document}}"
     (folder / "paper.tex").write_text(source, encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"]
     done = subprocess.run([*command, "paper.tex"], cwd=folder, capture_output=True, timeout=120)
@@ -138,6 +149,27 @@ def test_long_and_wordy_tables_fit_the_page(tmp_path):
     table = TextTable("Claims", ("Holds", "Says", "Measured"), rows, left=(0, 1, 2))
     board = results_report(run("confounder", ["intervention-finder", "random"], jobs=0)).sections[0]
     assert "Overfull" not in compiled(render(Report("", [table, board], {}, []), "latex"), tmp_path)
+
+
+@needs_latex
+@pytest.mark.parametrize("preamble", ["", r"\usepackage{booktabs}"])
+def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_path):
+    if preamble and not subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).stdout:
+        pytest.skip("booktabs is not installed")
+    results = replace(hostile.results(), notes=("a\n\\oops",))
+    plain = run("confounder", ["intervention-finder", "correlation", "random"], trials=50, jobs=0)
+    long = TextTable("Long", ("a", "b"), [("x", "-1")] * 90, label="tab:long")
+    tables = [
+        leaderboard_table(results, ["rank", "samples"], caption=" ".join(NAMES), table_label="a_b"),
+        leaderboard_table(plain),
+        Report("", [long], {}, []),
+    ]
+    latex = "".join(render(table, "latex") for table in tables)
+    assert not re.search("Overfull|too large", compiled(latex, tmp_path, preamble))
+    labels = re.findall(r"newlabel\{(.*?)\}\{\{(\d)", (tmp_path / "paper.aux").read_text())
+    assert labels == [("a_b", "1"), ("tab:confounder", "2"), ("tab:long", "3")]
+    assert latex.count("x & $-$1") == 90
+    assert "U+" not in latex
 
 
 def test_latex_keeps_letters_and_numbers_what_its_fonts_lack():

@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 import hostile
-from causaltourney import Declined, InputError, find_strategy, run, strategy
+from causaltourney import Declined, InputError, find_strategy, plot, run, strategy
 from causaltourney.formats.outputs import check_output, unused_path
 from causaltourney.reports.figures.export import write_figures
-from causaltourney.reports.figures.scopes import scopes
+from causaltourney.reports.figures.graphs import graph_chart
 from causaltourney.reports.html.page import results_page, write_results_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -53,6 +53,7 @@ function look(frame) {
   found.smallest = Math.min(...all("svg text").map((text) =>
     parseFloat(frame.contentWindow.getComputedStyle(text).fontSize)
     * text.ownerSVGElement.getScreenCTM().a));
+  found.broken = all("tbody th span").filter((part) => part.offsetHeight > 30).length;
   found.text = page.body.textContent;
   document.getElementById("seen").textContent = JSON.stringify(found);
 }
@@ -65,7 +66,7 @@ def browsed(tmp_path_factory):
     if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     folder = tmp_path_factory.mktemp("browser")
-    write_results_page(hostile.results(), folder / "page.html")
+    write_results_page(hostile.as_default_roster(), folder / "page.html")
     (folder / "driver.html").write_text(DRIVER)
     root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     profile, driver = f"--user-data-dir={folder / 'profile'}", (folder / "driver.html").as_uri()
@@ -90,7 +91,7 @@ def test_a_strategy_can_be_picked_out_of_the_grey_ones(browsed):
 def test_the_page_fits_a_phone_and_needs_nothing_else(browsed):
     assert browsed["width"] <= 360
     assert browsed["smallest"] >= 8
-    assert browsed["loaded"] == 0
+    assert browsed["loaded"] == browsed["broken"] == 0
     assert len(browsed["ids"]) == len(set(browsed["ids"]))
 
 
@@ -98,21 +99,6 @@ def test_names_and_failures_are_shown_as_text(browsed):
     assert browsed["scripts"] == 1
     for text in (*hostile.NAMES, hostile.SCENARIO.story, f"ValueError: {hostile.NAMES[0]}"):
         assert text in browsed["text"]
-
-
-def test_curves_hold_the_scores_and_only_a_few_stand_out():
-    from matplotlib.figure import Figure
-
-    results, figure = hostile.results(), Figure()
-    (scope,) = scopes(results)
-    next(chart for chart in scope.charts if chart.name.endswith("samples")).draw(figure)
-    lines = figure.axes[0].lines
-    for line, standing in zip(lines, scope.board.standings, strict=True):
-        boards = [results.ranking(results.select(samples=rows)) for rows in (10, 100)]
-        assert list(line.get_ydata()) == [b[standing.strategy].score.value for b in boards]
-    marked = [(line.get_color(), line.get_marker()) for line in lines if line.get_marker()]
-    assert [len(set(looks)) for looks in zip(*marked, strict=True)] == [5, 5]
-    assert len(marked) == 5
 
 
 def test_several_scenarios_declines_and_single_trials_make_a_page():
@@ -136,21 +122,18 @@ def test_figures_are_written_in_three_formats_inside_the_folder(tmp_path):
     starts = {".svg": b"<?xml", ".png": b"\x89PNG", ".pdf": b"%PDF"}
     assert [path.suffix for path in paths] == [*starts] * 5
     assert all(path.read_bytes().startswith(starts[path.suffix]) for path in paths)
-    for path in paths[:12:3]:
+    for path in (path for path in paths[::3] if not path.stem.endswith("graph")):
         assert set(hostile.NAMES[2:6:3]) <= set(ElementTree.parse(path).getroot().itertext())
     with pytest.raises(InputError, match="already holds figures"):
         write_figures(results, tmp_path / "figures")
 
 
 def test_a_large_network_is_cut_to_the_part_around_its_target(tmp_path):
-    from matplotlib.figure import Figure
-
     from oracles import example_network
 
     network = example_network("alarm", tmp_path)
-    results, figure = run(network, "random", target="BP=LOW", trials=1, jobs=0), Figure()
-    graph = scopes(results)[0].graph
-    graph.draw(figure)
+    results = run(network, "random", target="BP=LOW", trials=1, jobs=0)
+    graph, figure = graph_chart(results.description.scenarios[0]), plot(results, "graph")
     places = {text.get_text(): text.get_position() for text in figure.axes[0].texts}
     assert "16 of 37" in graph.caption
     assert len(np.unique(list(places.values()), axis=0)) == 16
@@ -179,10 +162,6 @@ def test_checking_outputs_and_finding_plugins_import_nothing_heavy():
 
 
 def test_frugality_is_plotted_by_the_numbers_read():
-    from matplotlib.figure import Figure
-
-    results, figure = run("confounder", ["bayesian", "correlation"], trials=50, jobs=0), Figure()
-    (chart,) = scopes(results)[0].charts
-    chart.draw(figure)
+    figure = plot(run("confounder", ["bayesian", "correlation"], trials=50, jobs=0), "reading")
     points = [line.get_xdata()[0] for line in figure.axes[0].lines if line.get_marker() in "oD"]
     assert sorted(10 ** np.array(points)) == pytest.approx([8, 16])

@@ -103,7 +103,7 @@ def test_a_declined_cell_counts_as_a_guess():
         assert getattr(board["picky"], measure).value == pytest.approx(expected)
     declined = results.to_dict()["cells"][0]
     assert (declined["trials"], declined["regret"]) == (0, None)
-    assert re.search(r"picky .* 1/3 .*Declined by picky: too few rows", repr(results), re.DOTALL)
+    assert re.search(r"picky .* 1/3 .*Declined by picky: too few rows", str(results), re.DOTALL)
 
 
 def test_a_strategy_that_declines_everything_ties_with_a_guess():
@@ -228,7 +228,7 @@ def test_a_cell_of_equally_good_actions_says_so():
     results = run([idle, "confounder"], ["random", FINDER], trials=50, jobs=0)
     alone = results.ranking(results.select("idle"))
     assert [(one.rank, one.score) for one in alone.standings] == [(1, None)] * 2
-    assert "All actions are equally good" in repr(results)
+    assert "All actions are equally good" in str(results)
     assert results.leaderboard[FINDER.name].score.value > 50
 
 

@@ -193,8 +193,8 @@ def test_format_1_has_no_accuracy_for_a_guess_until_a_resume_fills_it_in(tmp_pat
     old, new = load_run(out), load_run(Path(__file__).with_name("format-2"))
     assert old.leaderboard["moody"].score == new.leaderboard["moody"].score
     assert np.isnan(old.leaderboard["moody"].accuracy.value)
-    assert "accuracy was not saved" in repr(old)
-    assert "nan" not in repr(old)
+    assert "accuracy was not saved" in str(old)
+    assert "nan" not in str(old)
     resumed = play("bayesian", out, trials=12, resume=True)
     assert resumed.leaderboard["moody"].accuracy == new.leaderboard["moody"].accuracy
     assert resumed.notes == ()

@@ -4,7 +4,6 @@ A new kind needs a line here, and ``@shown`` on its class.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from causaltourney.analysis.advice.answer import Advice
@@ -59,7 +58,7 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Profiles: catalog.profiles_report,
     Replay: replay_report,
     Report: lambda report: report,
-    Results: partial(results_report, brief=True),
+    Results: results_report,
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
     Standing: tables.standing_report,
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),

@@ -26,7 +26,6 @@ from causaltourney.tournament.standings import (
 from causaltourney.tournament.statistics import Estimate
 
 _USUAL = ("rank", "range", "score", "score-ci", "accuracy", "regret")
-_CAVEATS = ("cells", "failed")
 _MEANINGS = {
     "score": "A score of 100 always picks a best action, and 0 is a guess.",
     "range": "Range gives the ranks that paired tests allow.",
@@ -53,7 +52,9 @@ def leaderboard_table(
     usual = [key for measure in view.measures for key in (measure, f"{measure}-ci")] or _USUAL
     if any(measure in LOSSES for measure in (*view.measures, *asked)):
         replace(view, measures=["regret"]).estimates(board)  # Refuses goals of different units.
-    keys = list(dict.fromkeys(asked or (key for key in (*usual, *_CAVEATS) if key in offered)))
+    declined = any(standing.cells_played < len(board.cells) for standing in board.standings)
+    usual = [*usual, *["cells"] * declined, "failed"]
+    keys = list(dict.fromkeys(asked or (key for key in usual if key in offered)))
     for key in keys:
         if key not in offered and key not in view.parts:
             raise unknown("column", key, [*offered, *view.parts])

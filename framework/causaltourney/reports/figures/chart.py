@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from causaltourney.errors import InputError, at
@@ -146,14 +147,16 @@ def axes_inches(axes: "Axes") -> tuple[float, float]:
 
 
 def label_axes(axes: "Axes", x: str = "", y: str = "") -> None:
-    """Name the axes. A long name below them moves left, or takes a second line, to fit."""
+    """Name axes whose limits are set. They make room for long names and for wide numbers."""
     (across, up), box = axes_inches(axes), axes.get_position()
     width, height = across / box.width, up / box.height
     x, y = folded(x, width - 0.3), folded(y, max(up, 1.5))
     axes.set_xlabel(x, loc="right" if inches([x]) > across else "center")
     axes.set_ylabel(y)
-    left, bottom = (LINE * (depth([text]) - 1) for text in (y, x))
-    axes.set_position(box.from_extents(box.x0 + left / width, box.y0 + bottom / height, *box.max))
+    numbers = [label.get_text() for label in axes.get_yticklabels()] if y else []
+    left = max(box.x0, (room_for(numbers) + LINE * depth([y])) / width)
+    bottom = box.y0 + LINE * (depth([x]) - 1) / height
+    axes.set_position(box.from_extents(left, bottom, *box.max))
 
 
 def room_for(names: Sequence[str]) -> float:
@@ -188,7 +191,8 @@ def fit_rows(axes: "Axes", names: Sequence[str]) -> None:
 
 def key_shape(names: Sequence[str], width: float) -> tuple[int, float]:
     """The columns of a key in small print that fit a width, and the inches that it is high."""
-    columns = min(len(names), int(width / (_KEY_HANDLE + inches(names, 9)))) or 1
+    widths = sorted((_KEY_HANDLE + inches([name], 9) for name in names), reverse=True)
+    columns = sum(total <= width for total in accumulate(widths)) or 1
     rows = math.ceil(len(names) / columns)
     extra = sorted((depth([name]) - 1 for name in names), reverse=True)[:rows]
     return columns, LINE * rows + 0.15 * sum(extra) + 0.15

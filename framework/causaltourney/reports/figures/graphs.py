@@ -15,7 +15,7 @@ from causaltourney.tournament.description import ScenarioNote
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_VARIABLES = 16
+_MOST_VARIABLES, _MOST_WHOLE = 16, 40
 _ROW_LETTERS, _LINE_LETTERS, _MOST_LETTERS = 54, 16, 40
 _ROW_INCHES = 0.7
 _BENDS = sorted((step / 10 for step in range(-12, 13)), key=abs)
@@ -24,12 +24,11 @@ _BENDS = sorted((step / 10 for step in range(-12, 13)), key=abs)
 def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
     """The variables nearest the target. An edge that only some worlds have is dashed.
 
-    Without a target, they are those nearest the variable with the most edges.
+    Without a target, a larger graph is drawn whole, on a wider figure.
     """
     targets, levers = note.outcomes or [*_named([note.target], note)], _named(note.actions, note)
-    ends = Counter(name for edge in note.edges for name in (edge.parent, edge.child))
-    centre = targets or [max(note.variables, key=ends.__getitem__)]
-    names = _nearest(note, centre)
+    names, centre = _nearest(note, targets)
+    width = WIDTH * max(1, len(names) / _MOST_VARIABLES) ** 0.7
     edges = [edge for edge in note.edges if edge.parent in names and edge.child in names]
     adjacent = np.zeros((len(names), len(names)), dtype=bool)
     for edge in edges:
@@ -37,7 +36,7 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
     lines = [wrapped(short(name, _MOST_LETTERS), _LINE_LETTERS) for name in names]
     labels, letters = list(map("\n".join, lines)), np.array([max(map(len, some)) for some in lines])
     cyclic = reachable(adjacent).diagonal().any()
-    places = _ring(len(names), letters) if cyclic else _layers(adjacent, letters)
+    places = _ring(len(names), letters) if cyclic else _layers(adjacent, letters, width)
     heading = note.name if heading is None else heading
     mutual = adjacent & adjacent.T
 
@@ -71,7 +70,7 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
                 patchA=boxes[edge.parent],
                 patchB=boxes[edge.child],
                 arrowstyle="<|-|>" if mutual[parent, child] else "-|>",
-                connectionstyle=f"arc3,rad={_bend(parent, child, places, letters)}",
+                connectionstyle=f"arc3,rad={_bend(parent, child, places, letters, width)}",
                 mutation_scale=11,
                 color=SOFT,
                 linewidth=1 if edge.always else 0.7,
@@ -80,7 +79,6 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
             )
             axes.add_artist(arrow)
 
-    middle = "the target" if targets else centre[0]
     parts = {
         f"The target, {note.target}, is black.": bool(note.target) and not note.goal,
         f"The goal is to {note.goal}. Its variables are black.": bool(note.goal),
@@ -88,12 +86,12 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
         "Hidden variables have a dotted one.": bool(set(note.hidden) & set(names)),
         "Only some worlds have a dashed edge.": not all(edge.always for edge in edges),
         "One with two heads runs one way in some worlds, and back in others.": mutual.any(),
-        f"These are the {len(names)} of {len(note.variables):,} variables nearest {middle}.": (
+        f"These are the {len(names)} of {len(note.variables):,} variables nearest {centre}.": (
             len(names) < len(note.variables)
         ),
     }
     caption = " ".join(part for part, applies in parts.items() if applies)
-    size = (WIDTH, 0.45 + _ROW_INCHES * (places[:, 1].max() + 0.8))
+    size = (width, 0.45 + _ROW_INCHES * (places[:, 1].max() + 0.8))
     return Chart(f"{note.name}-graph".lstrip("-"), caption, size, draw)
 
 
@@ -104,16 +102,18 @@ def _named(labels: Iterable[str], note: ScenarioNote) -> set[str]:
     return {name for some in starts for name in [s for s in some if s in known][-1:]}
 
 
-def _nearest(note: ScenarioNote, targets: Sequence[str]) -> list[str]:
-    """The variables to draw: all, or those nearest above and below the target."""
-    if len(note.variables) <= _MOST_VARIABLES:
-        return list(note.variables)
-    found = list(targets[:_MOST_VARIABLES])
+def _nearest(note: ScenarioNote, targets: Sequence[str]) -> tuple[list[str], str]:
+    """The variables to draw, and what they are near: the target, or else the busiest variable."""
+    if len(note.variables) <= (_MOST_VARIABLES if targets else _MOST_WHOLE):
+        return list(note.variables), ""
+    ends = Counter(name for edge in note.edges for name in (edge.parent, edge.child))
+    found = list(targets[:_MOST_VARIABLES]) or [max(note.variables, key=ends.__getitem__)]
     for name in found:
         near = [edge.parent for edge in note.edges if edge.child == name]
-        near += [edge.child for edge in note.edges if edge.parent == name in targets]
+        if name in targets or not targets:
+            near += [edge.child for edge in note.edges if edge.parent == name]
         found += [n for n in dict.fromkeys(near) if n not in found][: _MOST_VARIABLES - len(found)]
-    return [name for name in note.variables if name in found]
+    return [name for name in note.variables if name in found], "the target" if targets else found[0]
 
 
 def _ring(count: int, letters: Ints) -> Floats:
@@ -125,7 +125,7 @@ def _ring(count: int, letters: Ints) -> Floats:
     )
 
 
-def _layers(adjacent: Bools, letters: Ints) -> Floats:
+def _layers(adjacent: Bools, letters: Ints, width: float) -> Floats:
     """Places as in ``_ring``: each variable just above its children, and under its parents."""
     height = np.zeros(len(adjacent), np.int64)
     for _ in adjacent:
@@ -138,22 +138,22 @@ def _layers(adjacent: Bools, letters: Ints) -> Floats:
         layer = np.flatnonzero(depth == level)
         above = [places[adjacent[:, at], 0] for at in layer]
         layer = layer[np.argsort([x.mean() if len(x) else 0.5 for x in above], kind="stable")]
-        abreast = _ROW_LETTERS // (letters[layer].max() + 3)
+        abreast = int(_ROW_LETTERS * width / WIDTH) // (letters[layer].max() + 3)
         for some in np.array_split(layer, -(-len(layer) // abreast)):
             places[some, 0], places[some, 1] = (np.arange(len(some)) + 0.5) / len(some), row
             row += 1
     return places
 
 
-def _bend(parent: int, child: int, places: Floats, letters: Ints) -> float:
+def _bend(parent: int, child: int, places: Floats, letters: Ints, width: float) -> float:
     """The slightest curve with which an edge stays in the frame and crosses the fewest boxes."""
-    inches, along = places * (WIDTH, -_ROW_INCHES), np.linspace(0, 1, 40)[:, None]
+    inches, along = places * (width, -_ROW_INCHES), np.linspace(0, 1, 40)[:, None]
     start, (across, up) = inches[parent], inches[child] - inches[parent]
     reach = np.array([(0.15 + 0.045 * count, 0.19) for count in letters])
 
     def collisions(bend: float) -> int:
         curve = start + along * (across, up) + 2 * along * (1 - along) * (bend * up, -bend * across)
         inside = (np.abs(curve[:, None] - inches) < reach).all(axis=2).any(axis=0)
-        return int(inside.sum() + 2 * (np.abs(curve[:, 0] / WIDTH - 0.5) > 0.5).any())
+        return int(inside.sum() + 2 * (np.abs(curve[:, 0] / width - 0.5) > 0.5).any())
 
     return min(_BENDS, key=collisions)

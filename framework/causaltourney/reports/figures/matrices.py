@@ -68,7 +68,7 @@ def head_to_head_chart(view: View) -> Chart | None:
 
 
 def scenarios_chart(view: View) -> Chart | None:
-    """Each strategy's measure in each scenario, the darker the better."""
+    """Each strategy's measure in each scenario, the bluer the better."""
     found, loss = view.by(SCENARIO), view.measure in LOSSES
     if not found:
         return None
@@ -83,11 +83,11 @@ def scenarios_chart(view: View) -> Chart | None:
     def draw(figure: "Figure") -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
-        key = "Darker is better" + f"; {MISSING} was not played" * bool(np.isnan(values).any())
+        key = "The bluer, the better" + f"; {MISSING} was not played" * bool(np.isnan(values).any())
         axes, across = _grid(figure, f"{view.heading}: {what}", key, rows, columns)
-        tints = LinearSegmentedColormap.from_list("", ["#f3f5f7", "#62abdc"])
+        tints = LinearSegmentedColormap.from_list("", ["#f5b183", "#f3f5f7", "#62abdc"])
         edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
-        axes.pcolormesh(*edges, shades, cmap=tints, vmin=0, vmax=1, edgecolors="white")
+        axes.pcolormesh(*edges, shades, cmap=tints, vmin=-1, vmax=1, edgecolors="white")
         for (row, column), value in np.ndenumerate(values) if across > 0.3 + 0.12 * loss else ():
             axes.text(column, row, fixed(value, 3 * loss), ha="center", va="center", size=9)
 

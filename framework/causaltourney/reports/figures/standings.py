@@ -81,19 +81,19 @@ def frugality_chart(view: View, tags: Mapping[str, str]) -> Chart | None:
     beaten = (reads[:, None] >= reads) & (regret[:, None] >= regret)
     beaten = (beaten & ~beaten.T).any(axis=1)
     names = [folded(view.label(standing.strategy), 1.6, 9) for standing in standings]
-    lines = np.array([depth([name]) for name in names])
+    lines = np.array([depth([name]) + 0.4 * ("\n" in name) for name in names])
 
     def draw(figure: "Figure") -> None:
         title = f"{view.heading}: {view.label('regret')} against reading"
-        axes = framed(figure, title, 0.8, 0.55, right=0.25 + inches(names, 9))
+        axes = framed(figure, title, 0.65, 0.55, right=0.25 + inches(names, 9))
+        axes.set_ylim(0, top := 1.08 * float(np.fmax(high, regret).max()) or 1)
         label_axes(axes, "Numbers read", measure)
         fit_rows(axes, names)
         across, height = axes_inches(axes)
         first, last = np.floor(reads.min()), np.ceil(reads.max() + 0.1)
         powers = np.arange(first, last + 1, np.ceil((last - first) * 0.5 / across))
         axes.set_xticks(powers, [amount(10**power).replace(".0", "") for power in powers])
-        top = 1.08 * float(np.fmax(high, regret).max()) or 1
-        axes.set(xlim=(first - 0.2, last), ylim=(0, top))
+        axes.set_xlim(first - 0.2, last)
         axes.plot(reads[~beaten], regret[~beaten], color=BLUE, linewidth=1, drawstyle="steps-post")
         axes.vlines(reads, low, high, color=SOFT, linewidth=1)
         levels = top * _apart(regret / top, lines * min(0.8 * LINE / height, 1 / lines.sum()))

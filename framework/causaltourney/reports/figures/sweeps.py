@@ -38,7 +38,7 @@ def looks(view: View, best_first: Sequence[str]) -> dict[str, int]:
     leaders = best_first if len(best_first) < len(COLOURS) else best_first[:_LEADERS]
     shown = [label for label in best_first if label in leaders or label in view.named]
     own = {label: at for at, label in enumerate(overall[:_LEADERS]) if label in shown}
-    free = [*range(_LEADERS, len(COLOURS)), *range(_LEADERS), *range(len(COLOURS), len(overall))]
+    free = [*reversed(range(len(COLOURS))), *range(len(COLOURS), len(overall))]
     spare = (look for look in free if look not in own.values())
     rest = sorted(
         set(shown) - set(own), key=lambda one: (one not in view.named, overall.index(one))
@@ -60,8 +60,7 @@ def sweep_chart(view: View, parameter: str, tags: Mapping[str, str]) -> Chart | 
 
     def draw(figure: "Figure") -> None:
         columns, key = key_shape(names, figure.get_figwidth())
-        left = 0.8 if view.measure in LOSSES else 0.68
-        axes = framed(figure, f"{view.heading}: {what}", left, key + 0.45)
+        axes = framed(figure, f"{view.heading}: {what}", 0.65, key + 0.45)
         places, lines = parameter_axis(axes, values), {}
         shifts = np.linspace(-0.35, 0.35, len(rows) + 2)[1:-1] * (not joined)
         for shift, (label, row) in zip(shifts, rows.items(), strict=True):
