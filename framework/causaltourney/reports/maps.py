@@ -1,11 +1,12 @@
 """The report of a map of winners."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from causaltourney.analysis.maps.axes import Axis, Bin
-from causaltourney.analysis.maps.winners import FEWEST_WORLDS, MEASURES, Place, WinnerMap
+from causaltourney.analysis.maps.axes import Bin
+from causaltourney.analysis.maps.judging import FEWEST_WORLDS, Place
+from causaltourney.analysis.maps.winners import MEASURES, WinnerMap
 from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.reports.figures.maps import map_chart, number_style
 from causaltourney.reports.intervals import interval_data
@@ -28,7 +29,7 @@ def map_report(
     """Who wins where, as tables and as a figure.
 
     With ``difference``, the figure is of the first strategy's lead over the second. ``labels`` has
-    the figure's text for a strategy, an axis or the measure. ``size`` and ``title`` are as in ``plot``.
+    its text for a strategy, an axis or the measure. ``size`` and ``title`` are as in ``plot``.
     """
     chart = map_chart(found, difference, labels or {}).adjusted(size, title)
     letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
@@ -48,12 +49,7 @@ def map_report(
             for place in found.places
         ],
     }
-    records = [
-        {f"{'by_' * (k in row)}{k}": v for k, v in _position(found, place).items()} | row
-        for place in found.places
-        for entry in _entries(place)
-        for row in [_record(found, place, entry)]
-    ]
+    records = [_record(found, place, entry) for place in found.places for entry in _entries(place)]
     heading = f"Winners by {' and '.join(axis.title for axis in found.axes)}"
     return Report(heading, sections, data, records, [chart], appendices=len(sections) - 1)
 
@@ -112,10 +108,9 @@ def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
         text = _verdict(place, letters)
         if place.winner and (lead := place.entries[place.winner].lead):
             text += f" +{fixed(lead.value, digits, scale)}"
-        elif len(found.strategies) == 1 and (
-            own := getattr(*place.entries.values(), found.measure)
-        ):
-            text = fixed(own.value, digits, scale)
+        elif len(letters) == 1:
+            own = getattr(place.entries[found.strategies[0]], found.measure)
+            text = fixed(own and own.value, digits, scale)
         texts[place.at[down], place.at[1 - down]] = text
     what = "The winner and its lead" if len(letters) > 1 else heading
     for start in range(0, len(columns.levels), _LEVELS_ACROSS):
@@ -180,7 +175,8 @@ def _position(found: WinnerMap, place: Place) -> dict[str, Any]:
 
 def _entries(place: Place) -> Iterator[dict[str, Any]]:
     for name, entry in place.entries.items():
-        row = {"strategy": name, "label": entry.label, "settings": dict(entry.settings)}
+        row: dict[str, Any] = {"strategy": name, "label": entry.label}
+        row["settings"] = dict(entry.settings)
         for key in (*MEASURES, "lead"):
             row |= interval_data(key, getattr(entry, key))
         yield row
@@ -191,4 +187,5 @@ def _record(found: WinnerMap, place: Place, entry: Mapping[str, Any]) -> dict[st
     outcome = "wins" if name == place.winner else "ties" if name in place.leaders else "loses"
     numbers = {key: value for key, value in entry.items() if key != "settings"}
     own = {SETTING + key: value for key, value in settings.items()}
-    return {"worlds": place.worlds, **numbers, "outcome": outcome if place.leaders else None, **own}
+    row = {"worlds": place.worlds, **numbers, "outcome": outcome if place.leaders else None, **own}
+    return {f"{'by_' * (k in row)}{k}": v for k, v in _position(found, place).items()} | row

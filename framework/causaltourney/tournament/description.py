@@ -155,7 +155,7 @@ class Description:
         return next(note for note in self.scenarios if note.name == name)
 
     def variants(self) -> dict[str, dict[str, dict[str, Value]]]:
-        """By each strategy's name, its entrants' labels with the parameters in which they differ."""
+        """By a strategy's name, its entrants' labels with the parameters in which they differ."""
         named: dict[str, dict[str, dict[str, Value]]] = {}
         for note in self.strategies:
             named.setdefault(note.name or note.label, {})[note.label] = note.params

@@ -6,6 +6,7 @@ averaging would use all trials, but the two results depend on each other, so no 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class BestSetting:
 
 
 class Halves:
-    """Tallies of the trials for ``picking``, and of the ``fresh`` ones. They share no world.
+    """The tallies of two halves of the trials, which share no world.
 
     Of two neighbouring trials, a fixed coin gives one to each half. Odd and even trials would not
     do, as a scenario may walk through a grid of worlds.
@@ -37,9 +38,18 @@ class Halves:
 
     def __init__(self, description: Description, tallies: Tallies) -> None:
         coins = (np.random.PCG64(0).random_raw(LANES // 2) % 2).astype(bool)
-        first = np.column_stack([coins, ~coins]).ravel()[: tallies.trials.shape[1]]
-        self._description = description
-        self.picking, self.fresh = tallies.within(first), tallies.within(~first)
+        self._first = np.column_stack([coins, ~coins]).ravel()[: tallies.trials.shape[1]]
+        self._description, self._tallies = description, tallies
+
+    @cached_property
+    def picking(self) -> Tallies:
+        """The trials on which a setting is picked."""
+        return self._tallies.within(self._first)
+
+    @cached_property
+    def fresh(self) -> Tallies:
+        """The others."""
+        return self._tallies.within(~self._first)
 
     def cover(self, cell: int) -> bool:
         """Whether both have trials of a cell."""
@@ -49,6 +59,8 @@ class Halves:
         self, cells: Sequence[int], strategies: Sequence[int], measure: str | None = None
     ) -> int:
         """The best of some entrants in the trials for picking, or the first if none is ranked."""
+        if len(strategies) == 1:
+            return strategies[0]
         board = rank(self._description, self.picking, cells, strategies, measure)
         best = (self.picking.labels.index(one.strategy) for one in board.standings)
         return next(best, strategies[0])

@@ -60,6 +60,13 @@ def ordered(values: Iterable[Value]) -> tuple[Value, ...]:
     return tuple(sorted(distinct, key=lambda v: (True, 0) if isinstance(v, str) else (False, v)))
 
 
+def taken(cells: Iterable[CellNote]) -> dict[str, tuple[Value, ...]]:
+    """The values that each parameter takes in some cells."""
+    tables = list(map(parameters, cells))
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {name: ordered(table[name] for table in tables if name in table) for name in names}
+
+
 def offered_axes(
     cells: Sequence[CellNote],
     variants: Mapping[str, Mapping[str, Mapping[str, Value]]],
@@ -70,10 +77,7 @@ def offered_axes(
     A bare name means a scenario's parameter first, then a strategy's, then a scenario's property,
     and last a standard one.
     """
-    offered, tables = {}, list(map(parameters, cells))
-    for name in dict.fromkeys(name for table in tables for name in table):
-        levels = ordered(table[name] for table in tables if name in table)
-        offered[name] = Axis(name, "parameter", levels, name)
+    offered = {name: Axis(name, "parameter", levels, name) for name, levels in taken(cells).items()}
     swept = [(owner, one) for owner, entrants in variants.items() for one in entrants.values()]
     for key in dict.fromkeys(key for _, settings in swept for key in settings):
         name = SETTING + key if key in offered else key

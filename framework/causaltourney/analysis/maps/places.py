@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from causaltourney.analysis.maps.axes import Axis, parameters
-from causaltourney.analysis.maps.bins import Binner
+from causaltourney.analysis.maps.bins import Binner, Bins
 from causaltourney.arrays import Ints
-from causaltourney.errors import TooLarge
+from causaltourney.errors import TooLarge, at
 from causaltourney.tournament.description import CellNote
 from causaltourney.tournament.outcomes import Outcome, Played
 from causaltourney.tournament.tallies import Tallies
@@ -34,16 +34,20 @@ class Places:
         cells: Sequence[int],
         labels: Sequence[str],
         axes: Sequence[Axis],
-        binners: Mapping[str, Binner],
+        bins: Mapping[Axis, Bins],
     ) -> None:
-        self._trials, self._axes, self._binners = trials, axes, binners
-        sizes = {axis.name: len(axis.levels) for axis in axes if axis.kind == "parameter"}
-        sizes |= {name: binner.size for name, binner in binners.items()}
-        self.shape = tuple(sizes.get(axis.name, 1) for axis in axes)
-        if (size := math.prod(self.shape)) * len(labels) > MOST_TOTALS:
+        self._trials, self._axes, self._binners = trials, axes, {}
+        for axis, given in bins.items():
+            with at(axis.name):
+                self._binners[axis] = Binner(axis.key, given, trials, cells)
+        sizes = {axis: len(axis.levels) for axis in axes if axis.kind == "parameter"}
+        sizes |= {axis: binner.size for axis, binner in self._binners.items()}
+        self._shape = tuple(sizes.get(axis, 1) for axis in axes)
+        if (size := math.prod(self._shape)) * len(labels) > MOST_TOTALS:
             what = f"{size:,} places times {len(labels)} entrants"
             raise TooLarge(f"{what} are past a map's limit of {MOST_TOTALS:,}")
         whole = trials.description
+        # Ranked alone, a row needs nothing of its note but room for the trials.
         notes = [max((whole.cells[cell] for cell in cells), key=lambda note: note.trials)] * size
         strategies = {note.label: note for note in whole.strategies}
         self.description = replace(
@@ -62,9 +66,20 @@ class Places:
             own = [whole.cells[cell] for cell in some]
             worlds = min(note.trials for note in own) * len({note.worlds for note in own})
             for cell, note in zip(some, own, strict=True):
-                for place in self._add(cell, corner, worlds / len(some) / note.trials):
-                    notes[place] = note
-        self.description = replace(self.description, cells=tuple(notes))
+                self._add(cell, corner, worlds / len(some) / note.trials)
+        self.axes, positions = zip(*map(self._levels, axes), strict=True)
+        """The axes, with the bins that hold any world."""
+        rows = np.arange(size).reshape(self._shape)[np.ix_(*positions)]
+        self.rows = {levels: int(row) for levels, row in np.ndenumerate(rows)}
+        """For a level of each axis, the row of the tallies."""
+
+    def _levels(self, axis: Axis) -> tuple[Axis, list[int]]:
+        """An axis with its levels, and the position of each in the tallies."""
+        if axis.kind != "property":
+            return axis, [k * (axis.kind == "parameter") for k in range(len(axis.levels))]
+        with at(axis.name):
+            bins = self._binners[axis].bins()
+        return replace(axis, levels=tuple(bins.values())), list(bins)
 
     def _corner(self, cell: CellNote) -> tuple[int, ...]:
         """A cell's level on each axis that is a parameter."""
@@ -74,9 +89,8 @@ class Places:
             for axis in self._axes
         )
 
-    def _add(self, cell: int, corner: tuple[int, ...], weight: float) -> set[int]:
-        """Take in a cell, and give the places that it reaches."""
-        labels, reached = self.tallies.labels, set()
+    def _add(self, cell: int, corner: tuple[int, ...], weight: float) -> None:
+        labels = self.tallies.labels
         plays = np.array([(cell, label) not in self._trials.declined for label in labels])
         for played in self._trials.blocks(cell):
             if np.isnan(played.baselines.guess_regret).any():  # All declined it, in format 1.
@@ -93,15 +107,13 @@ class Places:
             for place in np.unique(places[places >= 0]).tolist():
                 self.tallies.add(place, bare, weight * (places == place))
                 self.played[place] |= plays
-                reached.add(place)
             self.unplaced += int((places < 0).sum())
-        return reached
 
     def _places(self, played: Played, corner: tuple[int, ...]) -> Ints:
         """Each trial's place, or −1."""
         levels, absent = np.tile(corner, (played.trials, 1)).T, np.full(played.trials, np.nan)
         for row, axis in zip(levels, self._axes, strict=True):
             if axis.kind == "property":
-                row[:] = self._binners[axis.name].place(played.world_numbers.get(axis.key, absent))
-        places = np.ravel_multi_index(tuple(levels), self.shape, mode="clip")
+                row[:] = self._binners[axis].place(played.world_numbers.get(axis.key, absent))
+        places = np.ravel_multi_index(tuple(levels), self._shape, mode="clip")
         return np.where((levels >= 0).all(axis=0), places, -1)

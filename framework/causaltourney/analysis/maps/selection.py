@@ -1,9 +1,10 @@
 """Which cells and which entrants a map is of."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import contextlib
+from collections.abc import Mapping, Sequence
 
-from causaltourney.analysis.maps.axes import Axis, ordered, parameters
-from causaltourney.contracts.parameters import TRUTH, Value, show
+from causaltourney.analysis.maps.axes import parameters, taken
+from causaltourney.contracts.parameters import Parameter, Value, show
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.lookup import listed
 from causaltourney.tournament.outcomes import NOT_PLAYED
@@ -15,32 +16,25 @@ Variants = dict[str, dict[str, dict[str, Value]]]
 
 def chosen_cells(trials: Trials, where: Mapping[str, object]) -> list[int]:
     """The cells that have one of the given values of each parameter."""
-    tables = dict(enumerate(map(parameters, trials.description.cells)))
+    cells = dict(enumerate(trials.description.cells))
     for key, given in where.items():
-        known = dict.fromkeys(name for table in tables.values() for name in table)
+        known = taken(cells.values())
         if (name := key.replace("-", "_")) not in known:
             raise unknown("parameter of the scenario", key, known)
-        taken = ordered(table[name] for table in tables.values() if name in table)
-        wanted = [_among(name, value, taken) for value in listed(given)]
-        tables = {cell: table for cell, table in tables.items() if table.get(name) in wanted}
-    if not tables:
+        wanted = [_among(name, value, known[name]) for value in listed(given)]
+        cells = {at: cell for at, cell in cells.items() if parameters(cell).get(name) in wanted}
+    if not cells:
         raise InputError("no cell has those values")
-    return list(tables)
+    return list(cells)
 
 
-def _among(name: str, given: object, taken: Sequence[Value]) -> Value:
-    text = show(given)
-    for value in taken:
-        try:
-            if isinstance(value, bool | str):
-                same = text == value or TRUTH.get(text.casefold()) is value
-            else:
-                same = float(text) == value
-        except ValueError:
-            break
-        if same:
-            return value
-    raise unknown(f"value of {name}", text, map(show, taken))
+def _among(name: str, given: object, values: Sequence[Value]) -> Value:
+    """The value that is meant, as ``--set`` would read it."""
+    for value in values:
+        with contextlib.suppress(InputError):
+            if Parameter(default=value).parse(name, given) == value:
+                return value
+    raise unknown(f"value of {name}", show(given), map(show, values))
 
 
 def chosen_strategies(trials: Trials, cells: Sequence[int], names: Sequence[str]) -> Variants:
@@ -67,16 +61,3 @@ def chosen_strategies(trials: Trials, cells: Sequence[int], names: Sequence[str]
         if (kept := {label: settings for label, settings in some.items() if label not in lacking})
     }
     return whole or variants
-
-
-def entrants_at(
-    variants: Variants, levels: Sequence[tuple[Axis, object]]
-) -> Iterator[tuple[str, list[str]]]:
-    """Each strategy's entrants at some levels. One without an axis's parameter is at them all."""
-    for name, entrants in variants.items():
-        labels = list(entrants)
-        for axis, level in levels:
-            if axis.kind == "setting":
-                labels = [one for one in labels if entrants[one].get(axis.key, level) == level]
-        if labels:
-            yield name, labels

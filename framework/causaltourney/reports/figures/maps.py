@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from causaltourney.analysis.maps.axes import Axis, Bin
-from causaltourney.analysis.maps.winners import Place, WinnerMap
+from causaltourney.analysis.maps.judging import Place
+from causaltourney.analysis.maps.winners import WinnerMap
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError, unknown
 from causaltourney.reports.figures.chart import (
@@ -53,7 +54,7 @@ def number_style(measure: str) -> tuple[int, int, str]:
 
 
 def map_chart(found: WinnerMap, difference: bool, labels: Mapping[str, str]) -> Chart:
-    """The measure or the winners; with ``difference``, the first strategy's lead over the second."""
+    """The measure or the winners; with ``difference``, the first strategy's lead."""
     if difference and len(found.strategies) != 2:
         raise InputError(f"a difference needs two strategies, not {len(found.strategies)}")
     known = [*found.strategies, *(axis.name for axis in found.axes), found.measure]
@@ -149,7 +150,7 @@ class _Drawing:
             axes.text(
                 0, 1.06, "winner  ", transform=axes.transAxes, ha="right", va="center", size=9
             )
-            above = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+            above: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
             for at, place in places.items():
                 axes.plot(x[at], 1.06, **self._verdict(place), **above)
         axes.grid(axis="y")
@@ -222,7 +223,7 @@ class _Drawing:
             if place.at in texts:
                 axes.text(x, y - shift, texts[x, y], ha="center", va="center", size=8)
             if marked:
-                size = {"markersize": min(6, 45 * wide, 45 * high)}
+                size: dict[str, Any] = {"markersize": min(6, 45 * wide, 45 * high)}
                 axes.plot(x, y + shift, **self._verdict(place) | size)
 
     def _verdict(self, place: Place) -> dict[str, Any]:
@@ -282,7 +283,7 @@ def _ticks(axis: Axis) -> tuple[Floats, list[str]]:
     bins = [level for level in axis.levels if isinstance(level, Bin) and level.low < level.high]
     edges = sorted({edge for one in bins for edge in (one.low, one.high)})
     if len(edges) - 1 == len(bins) == len(axis.levels):
-        return np.arange(len(edges)) - 0.5, [f"{edge:z.6g}" for edge in edges]
+        return np.arange(-0.5, len(bins), dtype=float), [f"{edge:z.6g}" for edge in edges]
     return np.arange(len(axis.levels), dtype=float), [folded(text, 1.4, 9) for text in axis.labels]
 
 

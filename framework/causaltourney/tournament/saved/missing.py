@@ -1,4 +1,4 @@
-"""What a saved run still has to play: new trials, those that it lost, and the worlds' properties."""
+"""What a saved run still has to play: new trials, lost ones, and the worlds' properties."""
 
 from collections import defaultdict
 from collections.abc import Iterator
