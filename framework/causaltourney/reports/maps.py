@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from causaltourney.analysis.maps.axes import Bin
+from causaltourney.analysis.maps.axes import SCENARIO, Bin
 from causaltourney.analysis.maps.judging import FEWEST_WORLDS, Place
 from causaltourney.analysis.maps.winners import MEASURES, WinnerMap
 from causaltourney.contracts.report import Report, Section, TextTable
@@ -28,12 +28,12 @@ def map_report(
 ) -> Report:
     """Who wins where, as tables and as a figure.
 
-    With ``difference``, the figure is of the first strategy's lead over the second. ``labels`` has
-    its text for a strategy, an axis or the measure. ``size`` and ``title`` are as in ``plot``.
+    With ``difference``, it shows the first strategy's lead over the second. ``labels`` has
+    the figure's text for a strategy, an axis or the measure, and ``size`` is in inches.
     """
     chart = map_chart(found, difference, labels or {}).adjusted(size, title)
     letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
-    tables = _curves(found, letters) if len(found.axes) == 1 else _grids(found, letters)
+    tables = _curves(found, letters) if len(found.axes) == 1 else _grids(found, letters, difference)
     sections: list[Section] = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
     data = {
         "measure": found.measure,
@@ -75,7 +75,7 @@ def _verdict(place: Place, letters: Mapping[str, str]) -> str:
     if not place.leaders:
         return "?" if len(letters) > 1 else "A"
     tied = [letters[name] for name in place.leaders]
-    return "=".join(sorted(tied)) if len(tied) <= _MOST_TIED else f"{tied[0]}={len(tied) - 1} more"
+    return "=".join(sorted(tied)) if len(tied) <= _MOST_TIED else f"{len(tied)} tied"
 
 
 def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
@@ -99,20 +99,24 @@ def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
         )
 
 
-def _grids(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+def _grids(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
     """A row for each level of the longer axis. Each place has its winner, with the lead."""
     digits, scale, heading = number_style(found.measure)
     down = int(len(found.axes[1].levels) > len(found.axes[0].levels))
     rows, columns, texts = found.axes[down], found.axes[1 - down], {}
     for place in found.places:
         text = _verdict(place, letters)
-        if place.winner and (lead := place.entries[place.winner].lead):
+        first = place.entries.get(found.strategies[0])
+        if difference and first and first.lead:
+            mark = "" if place.winner else "= " if place.leaders else "? "
+            text = mark + fixed(first.lead.value, digits, scale)
+        elif place.winner and (lead := place.entries[place.winner].lead):
             text += f" +{fixed(lead.value, digits, scale)}"
         elif len(letters) == 1:
-            own = getattr(place.entries[found.strategies[0]], found.measure)
+            own = getattr(first, found.measure)
             text = fixed(own and own.value, digits, scale)
         texts[place.at[down], place.at[1 - down]] = text
-    what = "The winner and its lead" if len(letters) > 1 else heading
+    what = "A's lead" if difference else "The winner and its lead" if len(letters) > 1 else heading
     for start in range(0, len(columns.levels), _LEVELS_ACROSS):
         some = range(len(columns.levels))[start : start + _LEVELS_ACROSS]
         yield TextTable(
@@ -154,9 +158,10 @@ def _notes(found: WinnerMap) -> Iterator[str]:
             yield f"? is not tested: it has under {FEWEST_WORLDS} worlds, or only one played there."
     if any(axis.kind == "setting" for axis in found.axes):
         yield "The top one of several settings is partly lucky. The run's report scores it afresh."
-    if found.pooled:
-        yield f"Pooled over {', '.join(found.pooled)}."
-    if found.fixed:
+    if SCENARIO not in found.fixed:
+        yield "Each scenario is pooled over its other parameters."
+    else:
+        yield from [f"Pooled over {', '.join(found.pooled)}."] * bool(found.pooled)
         yield f"Fixed: {assignments(found.fixed)}."
     yield from found.notes
 

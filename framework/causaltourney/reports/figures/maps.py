@@ -1,6 +1,5 @@
 """The figure of a map of winners: curves over one axis, or tiles over two."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from causaltourney.analysis.maps.axes import Axis, Bin
+from causaltourney.analysis.maps.axes import Axis
 from causaltourney.analysis.maps.judging import Place
 from causaltourney.analysis.maps.winners import WinnerMap
 from causaltourney.arrays import Floats
@@ -16,7 +15,6 @@ from causaltourney.errors import InputError, unknown
 from causaltourney.reports.figures.chart import (
     BLUE,
     COLOURS,
-    INK,
     LINE,
     MARKERS,
     ORANGE,
@@ -24,7 +22,6 @@ from causaltourney.reports.figures.chart import (
     WIDTH,
     Chart,
     add_key,
-    depth,
     folded,
     framed,
     inches,
@@ -33,6 +30,7 @@ from causaltourney.reports.figures.chart import (
     room_for,
 )
 from causaltourney.reports.figures.curves import draw_curve, is_numeric, parameter_axis
+from causaltourney.reports.figures.tiles import Side, draw_tiles
 from causaltourney.reports.intervals import measure_digits
 from causaltourney.reports.view import MEASURES
 from causaltourney.tournament.numbers import fixed
@@ -43,7 +41,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TIE = "#e8ebee"
-_SIGNS = {"tied": "$=$", "not tested": "$?$"}
+_TIED, _UNTESTED = "tied", "not tested"
+_MOST_IN_A_KEY = 2 * len(COLOURS)
 _NAME_INCHES = 3.6
 
 
@@ -64,12 +63,12 @@ def map_chart(found: WinnerMap, difference: bool, labels: Mapping[str, str]) -> 
     caption, height = f"{drawing.subject} by {by}", 3.2
     if len(found.axes) == 1:
         draw, caption = drawing.curves, f"{caption}, with 95% intervals."
-        if others := len(found.strategies) - len(drawing.looks):
-            caption += f" The {others} strategies that are furthest behind are left out."
     else:
         draw, rows = drawing.tiles, len(found.axes[1].levels)
         height = 1.4 + max(1.6, min(0.44 * rows, max(3.6, LINE * rows)))
         caption += "." if drawing.shaded else ". The deeper the colour, the larger its lead."
+    if any(isinstance(level, str) for level in found.axes[0].levels):
+        height += Side(found.axes[0]).foot(WIDTH - 1)[0]
     size = WIDTH, height + drawing.key_shape(WIDTH)[1] + 0.6 * drawing.shaded
     return Chart(f"map-by-{by}", caption, size, draw)
 
@@ -107,7 +106,7 @@ class _Drawing:
     def looks(self) -> dict[str, int]:
         """The strategies in the key. Of many that were not named, those that lead, or come near."""
         found, names = self.found, list(self.found.strategies)
-        if len(names) > len(COLOURS) and not found.named:
+        if len(names) > _MOST_IN_A_KEY and not found.named:
             kept = {place.winner for place in found.places}
             if len(found.axes) == 1:
                 orders = [[*place.entries, *names] for place in found.places]
@@ -124,18 +123,28 @@ class _Drawing:
             text = self.labels.get(name, name) + " (best setting)" * (name in self.found.tuned)
             key.append((folded(text + " wins" * self.difference, _NAME_INCHES, 9), _marker(look)))
         verdicts = set(map(_sign, self.found.places)) if self.contest else set()
-        return key + [(text, _marker(text)) for text in _SIGNS if text in verdicts]
+        return key + [(text, _marker(text)) for text in (_TIED, _UNTESTED) if text in verdicts]
 
     def key_shape(self, width: float) -> tuple[int, float]:
         return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
 
     def curves(self, figure: "Figure") -> None:
         (axis,), scale = self.found.axes, number_style(self.found.measure)[1]
-        title = f"{self.subject} by {self._name(axis)}"
-        axes = framed(figure, title, 0.75, self._add_key(figure) + 0.45, top=0.6)
-        means = [level.mean for level in axis.levels if isinstance(level, Bin)]
+        title, side = f"{self.subject} by {self._name(axis)}", Side(axis)
+        if len(self.looks) < (count := len(self.found.strategies)):
+            title += f": the leading {len(self.looks)} of {count}"
         values: Any = axis.levels
-        x, joined = np.array(means) if means else parameter_axis(axes, values), is_numeric(values)
+        joined, width = is_numeric(values), figure.get_figwidth() - 0.95
+        foot, angle = (LINE, 0) if joined else side.foot(width)
+        axes = framed(figure, title, 0.75, self._add_key(figure) + foot + 0.3, top=0.6)
+        if axis.kind == "property":
+            x = np.array([level.mean for level in values])
+        elif joined:
+            x = parameter_axis(axes, values)
+        else:
+            x = np.arange(side.size, dtype=float)
+            side.name(axes.set_xticks, width, angle)
+            axes.set_xlim(-0.5, side.size - 0.5)
         places = {place.at[0]: place for place in self.found.places}
         looks = {self.found.strategies[0]: len(COLOURS) - 1} if self.difference else self.looks
         shifts = np.linspace(-0.35, 0.35, len(looks) + 2)[1:-1] * (not joined)
@@ -158,22 +167,14 @@ class _Drawing:
 
     def tiles(self, figure: "Figure") -> None:
         across, up = self.found.axes
-        (xs, columns), (ys, rows) = _ticks(across), _ticks(up)
-        left, key = room_for(rows) + 0.2, self._add_key(figure)
-        wide = (figure.get_figwidth() - left - 0.25) / len(across.levels)
-        level = inches(columns, 9) < wide - 0.04
-        foot = 0.35 + (LINE * depth(columns) if level else inches(columns, 9))
-        axes = framed(figure, self.subject, left, key + foot + 0.6 * self.shaded, 0.25)
+        columns, rows, key = Side(across), Side(up), self._add_key(figure)
+        left = room_for(rows.names) + 0.2
+        foot, angle = columns.foot(width := figure.get_figwidth() - left - 0.25)
+        axes = framed(figure, self.subject, left, key + foot + 0.35 + 0.6 * self.shaded, 0.25)
         label_axes(axes, self._name(across), self._name(up))
-        high = axes.get_position().height * figure.get_figheight() / len(up.levels)
-        # Where tiles are narrower than a line, only every few are named.
-        x, y = (
-            math.ceil(0.13 * depth(names) / room) for names, room in ((columns, wide), (rows, high))
-        )
-        axes.set_xticks(xs[::x], columns[::x], size=9, rotation=0 if level else 90)
-        axes.set_yticks(ys[::y], rows[::y], size=9)
-        axes.tick_params(length=0)
-        axes.spines[:].set_visible(False)
+        height = axes.get_position().height * figure.get_figheight()
+        columns.name(axes.set_xticks, width, angle)
+        rows.name(axes.set_yticks, height)
         values = np.full((len(across.levels), len(up.levels)), np.nan)
         for place in self.found.places:
             name = self.found.strategies[0] if self.shaded else place.winner
@@ -183,7 +184,7 @@ class _Drawing:
             self._shade(figure, axes, values, key)
         else:
             self._colour(axes, values)
-        self._mark(axes, values, wide, high)
+        self._mark(axes, values, width / columns.size, height / rows.size)
 
     def _colour(self, axes: "Axes", leads: Floats) -> None:
         """Each tile in its winner's colour, the deeper the larger its lead."""
@@ -195,7 +196,7 @@ class _Drawing:
             if place.winner:
                 share = leads[place.at] / np.nanmax(leads)
                 colours[place.at] = to_rgba(self._verdict(place)["color"], 0.15 + 0.45 * share)
-        _mesh(axes, colours)
+        draw_tiles(axes, colours)
 
     def _shade(self, figure: "Figure", axes: "Axes", values: Floats, key: float) -> None:
         """Each tile by its number, over a scale."""
@@ -205,7 +206,7 @@ class _Drawing:
         low, high = (1 + 0.6 * (np.array(to_rgba(colour)) - 1) for colour in (ORANGE, BLUE))
         colours: list[Any] = [*[low] * self.difference, "#fafbfc", high]
         ends = {"vmin": -reach, "vmax": reach} if self.difference else {}
-        mesh = _mesh(axes, values, cmap=LinearSegmentedColormap.from_list("", colours), **ends)
+        mesh = draw_tiles(axes, values, cmap=LinearSegmentedColormap.from_list("", colours), **ends)
         box, height = axes.get_position(), figure.get_figheight()
         bar = figure.add_axes((box.x0, (key + 0.45) / height, box.width, 0.09 / height))
         figure.colorbar(mesh, bar, orientation="horizontal").set_label(self._quantity, size=9)
@@ -268,26 +269,14 @@ class _Drawing:
 
 def _sign(place: Place) -> str:
     """What is to be said of a place in place of a winner's name."""
-    return "" if place.winner else "tied" if place.leaders else "not tested"
+    return "" if place.winner else _TIED if place.leaders else _UNTESTED
 
 
 def _marker(look: int | str) -> dict[str, Any]:
+    from matplotlib.path import Path
+
     if isinstance(look, str):
-        return {"marker": _SIGNS[look], "color": INK, "markersize": 6, "markeredgewidth": 0}
+        equals = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
+        return {"marker": equals if look == _TIED else "x", "color": SOFT, "markersize": 5}
     turn, at = divmod(look, len(COLOURS))
     return {"marker": MARKERS[(at + turn) % len(MARKERS)], "color": COLOURS[at], "markersize": 5}
-
-
-def _ticks(axis: Axis) -> tuple[Floats, list[str]]:
-    """Where a side is named, and how: at the tiles, or between them if they are adjoining bins."""
-    bins = [level for level in axis.levels if isinstance(level, Bin) and level.low < level.high]
-    edges = sorted({edge for one in bins for edge in (one.low, one.high)})
-    if len(edges) - 1 == len(bins) == len(axis.levels):
-        return np.arange(-0.5, len(bins), dtype=float), [f"{edge:z.6g}" for edge in edges]
-    return np.arange(len(axis.levels), dtype=float), [folded(text, 1.4, 9) for text in axis.labels]
-
-
-def _mesh(axes: "Axes", tiles: Floats, **style: Any) -> Any:
-    """``tiles`` has the axes (across, up), and may have one for a colour."""
-    edges = (np.arange(size + 1) - 0.5 for size in tiles.shape[:2])
-    return axes.pcolormesh(*edges, tiles.swapaxes(0, 1), edgecolors="white", linewidth=0.6, **style)
