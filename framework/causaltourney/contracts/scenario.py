@@ -10,6 +10,7 @@ import numpy as np
 from causaltourney.arrays import Array, Floats
 from causaltourney.contracts.parameters import Parameter, Value, name_of, parameters_of, parse_all
 from causaltourney.contracts.portable import Portable
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.ensemble import Ensemble
@@ -49,15 +50,16 @@ class Draw:
     start: int = 0
 
 
+@shown("network", "actions", prints=False)
 @dataclass(frozen=True, eq=False)
 class Worlds:
     """A scenario's answer to a ``Draw``. A network that is a batch of one serves all trials.
 
     ``network`` may be any kind of ``World``, and ``target`` any ``Goal``. ``knowledge`` is a level,
     or batched ``Knowledge``. ``onsets`` (worlds, observed variables) joins it at any level but
-    ``none``. Each of ``diagnostics`` has a number for each world. The variables, the goal and the
-    actions' labels must be the same in every draw. A cell with more than ``most_samples`` rows is
-    refused.
+    ``none``. ``diagnostics`` are the scenario's own properties of its worlds, each with a number
+    for each world, by which a saved run can be mapped. The variables, the goal and the actions'
+    labels must be the same in every draw. A cell with more than ``most_samples`` rows is refused.
     """
 
     network: Network | Ensemble | World
@@ -71,6 +73,7 @@ class Worlds:
     most_samples: int | None = None
 
 
+@shown("name", prints=False)
 @dataclass(frozen=True, eq=False)
 class Scenario(Portable):
     """A named ``function`` from a ``Draw`` and its own ``parameters`` to ``Worlds``.

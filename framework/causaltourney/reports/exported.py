@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from causaltourney.arrays import Array
 from causaltourney.contracts.strategy import Strategy
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.formats.stored_actions import StoredAction
 from causaltourney.model.variables import Setting, Variable
@@ -55,6 +56,7 @@ class Header:
         return TypeAdapter(Header).dump_json(self, indent=1)
 
 
+@shown("_question.trials", prints=False)
 class Export:
     """The trials of an exported cell. ``len`` gives their number."""
 

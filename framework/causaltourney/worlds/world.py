@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causaltourney.arrays import Array, Floats, Ints, Seeds
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 from causaltourney.model.actions import Action
 from causaltourney.model.network import Network
@@ -18,6 +19,7 @@ from causaltourney.problems.problem import Laboratory
 from causaltourney.problems.records import Listed
 from causaltourney.worlds.recording import Recorder
 from causaltourney.worlds.structure import Structure
+from causaltourney.worlds.survey import Survey, from_rows
 
 _PAGE = 64
 """The experimental rows that are drawn together, from one stream."""
@@ -37,6 +39,7 @@ class Truth(NamedTuple):
         return found if isinstance(found, Truth) else cls(found, np.zeros((1, 1)))
 
 
+@shown("variables", prints=False)
 class World(ABC):
     """A batch of worlds, one for each trial of a draw.
 
@@ -128,6 +131,19 @@ class World(ABC):
     def natural(self, utility: Utility) -> Floats | None:
         """The expected utility if nothing is done, with axes (worlds or 1), if that is known."""
         return None
+
+    def survey(
+        self, size: int, utility: Utility, settings: Sequence[Setting], levers: Sequence[Variable]
+    ) -> Survey:
+        """How the batch's ``size`` worlds look when left alone. By default, estimated from rows."""
+        rng = np.random.default_rng(0)
+        return from_rows(
+            lambda worlds, count: self.rows(worlds, count, rng, None),
+            size,
+            utility,
+            settings,
+            levers,
+        )
 
     def seen(
         self, world: int, utility: Utility, settings: Sequence[Setting], recorder: Recorder
