@@ -159,6 +159,7 @@ def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_pat
     results = replace(hostile.results(), notes=("a\n\\oops",))
     plain = run("confounder", ["intervention-finder", "correlation", "random"], trials=50, jobs=0)
     long = TextTable("Long", ("a", "b"), [("x", "-1")] * 90, label="tab:long")
+    long = replace(long, rows=[*long.rows, (f"x[{'key=1,' * 20}]", "1")])
     tables = [
         leaderboard_table(results, ["rank", "samples"], caption=" ".join(NAMES), table_label="a_b"),
         leaderboard_table(plain),

@@ -105,6 +105,12 @@ def test_all_text_is_inside_the_figure_and_whole(results, name, size):
     assert all(re.fullmatch(r"(.*(,\n|\n\[))*.*", text) for text in names)
 
 
+def test_a_figure_grows_to_fit_its_labels(results):
+    figure = plot(results, "reading", labels={FINDER: "W" * 40}, title="word " * 99)
+    assert figure.get_tightbbox().x1 <= figure.get_figwidth()
+    assert "W" * 40 in [text.get_text() for text in figure.axes[0].texts]
+
+
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.text("ab-=.1", min_size=1, max_size=30), min_size=1, max_size=6))
 def test_no_token_is_broken_in_a_terminal(words):

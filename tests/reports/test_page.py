@@ -53,7 +53,7 @@ function look(frame) {
   found.smallest = Math.min(...all("svg text").map((text) =>
     parseFloat(frame.contentWindow.getComputedStyle(text).fontSize)
     * text.ownerSVGElement.getScreenCTM().a));
-  found.broken = all("tbody th span").filter((part) => part.offsetHeight > 30).length;
+  found.broken = all("tbody .token").filter((part) => part.offsetHeight > 30).length;
   found.text = page.body.textContent;
   document.getElementById("seen").textContent = JSON.stringify(found);
 }
@@ -112,6 +112,11 @@ def test_several_scenarios_declines_and_single_trials_make_a_page():
     assert "Declined by never: not today" in page
     assert not re.search(r"\bnan\b", page)
     assert "never: not today" in results_page(run("confounder", never, trials=1, jobs=0))
+
+
+def test_the_page_marks_a_strategy_that_ignored_what_it_was_told():
+    page = results_page(run("confounder", ["bayesian", "random"], trials=5, jobs=0))
+    assert re.findall(r"(\w+)</span>\s†</th>", page) == ["random"]
 
 
 def test_figures_are_written_in_three_formats_inside_the_folder(tmp_path):

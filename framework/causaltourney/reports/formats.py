@@ -59,7 +59,7 @@ def _markdown(report: Report) -> str:
 def _html(report: Report) -> str:
     def row(part: TextTable, tag: str, cells: Sequence[str]) -> str:
         def cell(text: str, words: bool) -> str:
-            whole = ";white-space:nowrap" * (" " not in text or (tag == "td" and not words))
+            whole = ";white-space:nowrap" * (text.count(" ") < 2 or (tag == "td" and not words))
             style = f"text-align:{'left' if words else 'right'}{whole}"
             return f'<{tag} style="{style}">{html_text(text)}</{tag}>'
 

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.reports.escaping import latex_text, one_line
+from causaltourney.reports.wrapping import wrapped
 
 _ROWS_ON_A_PAGE = 40
 _LETTERS_ON_A_LINE = 72
@@ -31,11 +34,21 @@ def _for_a_paper(part: Section) -> str:
     wide = sum(part.widths) + 3 * len(kinds) > _LETTERS_ON_A_LINE
     heads = [rf"\caption{{{latex_text(part.title)}}}", rf"\label{{{part.label}}}"]
     lines = []
-    for tabular in _tabulars(part, kinds):
+    for tabular in _tabulars(_names_wrapped(part), kinds):
         lines += [r"\begin{table}", r"\centering", *heads, r"\smallskip", _RULES, *[_SMALL] * wide]
         lines += [tabular, r"\end{table}"]
         heads = [rf"\caption{{Table~\ref{{{part.label}}}, continued.}}"]
     return "\n".join(lines)
+
+
+def _names_wrapped(table: TextTable) -> TextTable:
+    """The table with a further row for each line of a name that would make it too wide."""
+    numbers = sum(width + 2 for at, width in enumerate(table.widths) if at not in table.left)
+    room, rows = max(_SMALL_LETTERS_ON_A_LINE - numbers, _PROSE), []
+    for row in table.rows:
+        lines = (wrapped(cell, room) if at in table.left else [cell] for at, cell in enumerate(row))
+        rows += [[line or "" for line in some] for some in zip_longest(*lines)]
+    return replace(table, rows=rows)
 
 
 def _in_the_text(part: Section) -> str:
@@ -48,7 +61,7 @@ def _in_the_text(part: Section) -> str:
     part = part.within(_SMALL_LETTERS_ON_A_LINE, gap=2)
     title = rf"\par\medskip\noindent\textbf{{{latex_text(part.title)}}}\par\nobreak"
     kinds, wide = _column_types(part)
-    pieces = "\n\n".join(rf"\noindent{tabular}" for tabular in _tabulars(part, kinds))
+    pieces = "\n\n".join(rf"\noindent{tabular}\medskip" for tabular in _tabulars(part, kinds))
     return f"{title}\n{{{_SMALL}\n{pieces}}}" if wide else f"{title}\n{pieces}"
 
 

@@ -13,11 +13,11 @@ from causaltourney.errors import InputError
 if TYPE_CHECKING:
     from causaltourney.reports.view import Choices
 
-_BOTH, _TABLE, _FIGURES = "What the table and the figures show", "The table", "The figures"
+_Many = list[str] | None
 
 
-def _option(panel: str, name: str, metavar: str, help: str) -> Any:
-    return Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+def _option(name: str, metavar: str, help: str) -> Any:
+    return Option(name, metavar=metavar, help=help)
 
 
 def report(
@@ -26,45 +26,34 @@ def report(
     html: options.Html = None,
     figures: options.Figures = None,
     format: options.Format = "table",
-    strategies: Annotated[
-        list[str] | None, _option(_BOTH, "--strategy", "NAME", "Only this one. Repeatable.")
-    ] = None,
-    scenario: Annotated[str | None, _option(_BOTH, "--scenario", "NAME", "Only this one.")] = None,
-    where: Annotated[
-        list[str] | None, _option(_BOTH, "--where", "KEY=VALUE", "Only these cells. Repeatable.")
-    ] = None,
+    strategies: Annotated[_Many, _option("--strategy", "NAME", "Show it. Repeatable.")] = None,
+    scenario: Annotated[str | None, _option("--scenario", "NAME", "Show only this one.")] = None,
+    where: Annotated[_Many, _option("--where", "KEY=VALUE", "Show only these cells.")] = None,
     measures: Annotated[
-        list[str] | None,
-        _option(_BOTH, "--measure", "NAME", "score, accuracy, regret or error. Repeatable."),
+        _Many, _option("--measure", "NAME", "score, accuracy, regret or error. Repeatable.")
     ] = None,
     labels: Annotated[
-        list[str] | None,
-        _option(_BOTH, "--label", "NAME=TEXT", "Print this text for a name. Repeatable."),
+        _Many, _option("--label", "NAME=TEXT", "Print this text for a name. Repeatable.")
     ] = None,
     columns: Annotated[
-        list[str] | None,
-        _option(_TABLE, "--columns", "A,B", "Such as rank,score,score-ci,error, or a parameter."),
+        _Many, _option("--columns", "A,B", "The table's, such as rank,score,score-ci,samples.")
     ] = None,
-    caption: Annotated[str | None, _option(_TABLE, "--caption", "TEXT", "Its caption.")] = None,
+    caption: Annotated[str | None, _option("--caption", "TEXT", "The table's caption.")] = None,
     table_label: Annotated[
-        str | None, _option(_TABLE, "--table-label", "KEY", "Its label in LaTeX.")
+        str | None, _option("--table-label", "KEY", "The table's label in LaTeX.")
     ] = None,
     kinds: Annotated[
-        list[str] | None,
-        _option(
-            _FIGURES,
-            "--figure",
-            "NAME",
-            "leaderboard, a parameter, scenario, head-to-head, reading or graph. Repeatable.",
-        ),
+        _Many, _option("--figure", "NAME", "Draw only this: leaderboard, samples, ... Repeatable.")
     ] = None,
     formats: Annotated[
-        list[str] | None, _option(_FIGURES, "--figure-format", "pdf|svg|png", "Repeatable.")
+        _Many, _option("--figure-format", "pdf|svg|png", "Write only this kind. Repeatable.")
     ] = None,
     size: Annotated[
-        str | None, _option(_FIGURES, "--size", "WxH", "In inches, such as 3.3x2.5.")
+        str | None, _option("--size", "WxH", "The figures' size in inches, such as 3.3x2.5.")
     ] = None,
-    title: Annotated[str | None, _option(_FIGURES, "--title", "TEXT", 'Or "" for none.')] = None,
+    title: Annotated[
+        str | None, _option("--title", "TEXT", 'The figures\' title, or "" for none.')
+    ] = None,
 ) -> None:
     """Print a saved run again, or make its figures and tables. It needs none of its plugins."""
     from causaltourney.reports.view import nameable

@@ -26,11 +26,15 @@ LINE = 0.19
 NAME_INCHES, _NAME_LETTERS = 2.2, 25
 """The room for a line of a name beside an axis, and about how many letters that holds."""
 _SIDES = (1, 40)
-_LEAST_AXES = 0.4
+_LEAST_AXES = (1, 0.4)
 _LONGEST_TOKEN = 40
 _MOST_LINES = 4
 _KEY_HANDLE = 0.5
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class Cramped(InputError):
+    """A figure is too small for its labels."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Chart:
     """A figure that is yet to be drawn. ``name`` names its files, and ``size`` is in inches.
 
     A ``title`` takes the place of the one that ``draw`` gives to ``framed``; it may be empty.
+    Unless its size is ``fixed``, it grows until its labels fit.
     """
 
     name: str
@@ -45,12 +50,15 @@ class Chart:
     size: tuple[float, float]
     draw: Callable[["Figure"], None]
     title: str | None = None
+    fixed: bool = False
 
     def adjusted(self, size: Sequence[float] | None, title: str | None) -> "Chart":
         """The chart with a user's size and title, where they gave one."""
-        check_size(size)
-        width, height = size or self.size
-        return replace(self, size=(width, height), title=title)
+        least, most = _SIDES
+        if size is not None and not (len(size) == 2 and all(least <= x <= most for x in size)):
+            raise InputError(f"a size is a width and a height of {least} to {most} inches: {size}")
+        width, height = self.size if size is None else size
+        return replace(self, size=(width, height), title=title, fixed=size is not None)
 
     def figure(self) -> "Figure":
         """The chart, drawn on a matplotlib figure that pyplot knows nothing of."""
@@ -60,7 +68,12 @@ class Chart:
             figure = Canvas(self.size)
             if self.title is not None:
                 _add_title(figure, self.title)
-            self.draw(figure)
+            try:
+                self.draw(figure)
+            except Cramped:
+                if self.fixed:
+                    raise
+                return replace(self, size=(1.2 * self.size[0], 1.2 * self.size[1])).figure()
         return figure
 
     def rendered(self, *formats: str) -> list[bytes]:
@@ -72,13 +85,6 @@ class Chart:
             for file, kind in zip(files, formats, strict=True):
                 figure.savefig(file, format=kind, dpi=160, metadata=_UNDATED.get(kind))
         return [file.getvalue() for file in files]
-
-
-def check_size(size: Sequence[float] | None) -> None:
-    """Refuse what is no figure's width and height."""
-    least, most = _SIDES
-    if size is not None and not (len(size) == 2 and all(least <= x <= most for x in size)):
-        raise InputError(f"a size is a width and a height of {least} to {most} inches, not {size}")
 
 
 def short(text: str, most: int = 28) -> str:
@@ -122,8 +128,8 @@ def framed(
     text = given[0].get_text() if given else _add_title(figure, title)  # type: ignore[attr-defined]
     top += LINE * (depth([text]) - 1) if text else -0.27
     spans = (width - left - right, height - bottom - top)
-    if min(spans) < _LEAST_AXES:
-        raise InputError(
+    if spans[0] < _LEAST_AXES[0] or spans[1] < _LEAST_AXES[1]:
+        raise Cramped(
             f"{width:g} by {height:g} inches leave no room beside the labels; "
             "choose a larger size, fewer strategies or shorter labels"
         )
@@ -167,9 +173,8 @@ def room_for(names: Sequence[str]) -> float:
 def rows_size(names: Sequence[Sequence[str]]) -> tuple[float, float]:
     """A size for ``named_rows``, from the parts of each name. This needs no matplotlib."""
     rows = [[line for part in name for line in wrapped(part, _NAME_LETTERS)] for name in names]
-    letters = min(max(len(line) for row in rows for line in row), _LONGEST_TOKEN)
     lines = min(max(map(len, rows)), _MOST_LINES * max(map(len, names)))
-    return max(WIDTH, 2 + 0.09 * letters), 1.1 + max((0.07 + 0.17 * lines) * len(rows), 0.7)
+    return WIDTH, 1.1 + max((0.04 + 0.2 * lines) * len(rows), 0.7)
 
 
 def named_rows(figure: "Figure", title: str, names: Sequence[str], top: float = 0.4) -> "Axes":
@@ -186,7 +191,7 @@ def fit_rows(axes: "Axes", names: Sequence[str]) -> None:
     """Refuse a height at which the rows' names would be printed over each other."""
     if (lacking := 0.12 * sum(depth([name]) for name in names) - axes_inches(axes)[1]) > 0:
         more = math.ceil(10 * lacking) / 10
-        raise InputError(f"its {len(names)} rows need {more:g} inches more in height")
+        raise Cramped(f"its {len(names)} rows need {more:g} inches more in height")
 
 
 def key_shape(names: Sequence[str], width: float) -> tuple[int, float]:

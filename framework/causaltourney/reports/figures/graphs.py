@@ -104,7 +104,8 @@ def _named(labels: Iterable[str], note: ScenarioNote) -> set[str]:
 
 def _nearest(note: ScenarioNote, targets: Sequence[str]) -> tuple[list[str], str]:
     """The variables to draw, and what they are near: the target, or else the busiest variable."""
-    if len(note.variables) <= (_MOST_VARIABLES if targets else _MOST_WHOLE):
+    sparse = not targets and len(note.edges) <= 2 * _MOST_WHOLE
+    if len(note.variables) <= (_MOST_WHOLE if sparse else _MOST_VARIABLES):
         return list(note.variables), ""
     ends = Counter(name for edge in note.edges for name in (edge.parent, edge.child))
     found = list(targets[:_MOST_VARIABLES]) or [max(note.variables, key=ends.__getitem__)]

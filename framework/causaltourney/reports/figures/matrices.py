@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from causaltourney.arrays import Ints
-from causaltourney.errors import InputError
 from causaltourney.reports.figures.chart import (
     BLUE,
     LINE,
@@ -15,6 +14,7 @@ from causaltourney.reports.figures.chart import (
     SOFT,
     WIDTH,
     Chart,
+    Cramped,
     depth,
     fit_rows,
     folded,
@@ -118,7 +118,7 @@ def _grid(
     axes = framed(figure, title, room_for(rows), foot, top=_TOP)
     fit_rows(axes, rows)
     if across < 0.12 * depth(columns):
-        raise InputError(f"its {len(columns)} columns need more than {width:g} inches")
+        raise Cramped(f"its {len(columns)} columns need more than {width:g} inches")
     axes.set_xticks(range(len(columns)), columns, rotation=angle)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

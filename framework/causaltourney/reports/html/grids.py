@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from causaltourney.reports.figures.matrices import verdicts
 from causaltourney.reports.intervals import measure_digits
 from causaltourney.tournament.numbers import MISSING, fixed, interval, with_interval
 from causaltourney.tournament.ranking import Leaderboard, Standing
-from causaltourney.tournament.standings import RANKS, Measure, columns
+from causaltourney.tournament.standings import RANKS, UNINFORMED, Measure, columns
 from causaltourney.tournament.statistics import Estimate
 
 _SIGNS = {1: ("▲", "better"), -1: ("▼", "worse"), 0: ("", "tied")}
@@ -31,12 +31,16 @@ class Entry:
 
 @dataclass(frozen=True)
 class Grid:
-    """A row for each strategy. ``upright`` turns the heads of many columns on their side."""
+    """A row for each strategy. ``upright`` turns the heads of many columns on their side.
+
+    ``marks`` follow some strategies' names.
+    """
 
     columns: Sequence[str]
     rows: Mapping[str, Sequence[Entry]]
     sortable: bool = True
     upright: bool = False
+    marks: Mapping[str, str] = field(default_factory=dict)
 
 
 def leaderboard_grid(board: Leaderboard) -> Grid:
@@ -50,7 +54,8 @@ def leaderboard_grid(board: Leaderboard) -> Grid:
         return Entry(column.text(one), None if key is None or math.isnan(key) else key, bar=bar)
 
     rows = {one.strategy: [entry(column, one) for column in shown] for one in board.standings}
-    return Grid([column.head for column in shown], rows)
+    marks = dict.fromkeys(board.uninformed, f"\N{NO-BREAK SPACE}{UNINFORMED}")
+    return Grid([column.head for column in shown], rows, marks=marks)
 
 
 def head_to_head_grid(board: Leaderboard) -> Grid:
