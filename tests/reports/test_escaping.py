@@ -169,7 +169,7 @@ def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_pat
     assert not re.search("Overfull|too large", compiled(latex, tmp_path, preamble))
     labels = re.findall(r"newlabel\{(.*?)\}\{\{(\d)", (tmp_path / "paper.aux").read_text())
     assert labels == [("a_b", "1"), ("tab:confounder", "2"), ("tab:long", "3")]
-    assert latex.count("x & $-$1") == 90
+    assert latex.count("x & $-1$") == 90
     assert "U+" not in latex
 
 

@@ -126,7 +126,7 @@ def test_a_large_or_dense_network_shows_a_part():
         mechanism = ct.NoisyOr([0.5] * len(above), 0.1) if above else ct.Table.binary(0.5)
         nodes.append(ct.Node(f"V{row}_{column}", mechanism, tuple(above)))
     grid = ct.Network(nodes)
-    assert re.search("16 of 1,600 variables.*first 60 of 1,600", Shown(grid._repr_html_()).text)
+    assert re.search("(?s)16 of 1,600 variables.*first 60 of 1,600", Shown(grid._repr_html_()).text)
     assert "Only doing is shown" in ct.effects(grid, "V1_1=1", ["V0_1", "V39_39"])._repr_html_()
 
 

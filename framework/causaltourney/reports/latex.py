@@ -69,8 +69,8 @@ def _tabulars(table: TextTable, kinds: str) -> list[str]:
     """The table, in pieces that each fit a page."""
 
     def line(cells: Sequence[str]) -> str:
-        texts = (c if at in table.left else _signed(c) for at, c in enumerate(cells))
-        return " & ".join(map(latex_text, texts)) + r" \\"
+        texts = (latex_text(c) if at in table.left else _numbers(c) for at, c in enumerate(cells))
+        return " & ".join(texts) + r" \\"
 
     head = [rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", line(table.columns), r"\midrule"]
     starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
@@ -78,9 +78,9 @@ def _tabulars(table: TextTable, kinds: str) -> list[str]:
     return ["\n".join([*head, *body, r"\bottomrule", r"\end{tabular}"]) for body in bodies]
 
 
-def _signed(number: str) -> str:
-    """With minus signs in place of hyphens."""
-    return re.sub(r"(?<![\w-])-(?=\d)", "−", number)
+def _numbers(cell: str) -> str:
+    """Negative numbers are set as formulas, which gives them a minus sign for their hyphen."""
+    return re.sub(r"(^| |\{\[\})(-\d+(?:\.\d+)?)", r"\1$\2$", latex_text(cell))
 
 
 def _column_types(table: TextTable) -> tuple[str, bool]:

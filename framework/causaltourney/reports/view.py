@@ -1,5 +1,6 @@
 """The part of a run that a figure or a table shows, and the names that it shows it by."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
@@ -102,13 +103,13 @@ class View:
                 f"these goals have different units, so {self.measure} has no mean over them; "
                 "choose one scenario, or another measure"
             )
-        if self.measure == "accuracy":
-            shares = {one.strategy: astuple(one.accuracy) for one in board.standings}
-            return {name: Estimate(*(100 * x for x in ends)) for name, ends in shares.items()}
-        found = {
-            s.strategy: s.regret if self.measure in LOSSES else s.score for s in board.standings
+        kind = "regret" if self.measure in LOSSES else self.measure
+        found = {one.strategy: getattr(one, kind) for one in board.standings}
+        return {
+            name: Estimate(*(x * (100 if kind == "accuracy" else 1) for x in astuple(estimate)))
+            for name, estimate in found.items()
+            if estimate and not math.isnan(estimate.value)
         }
-        return {name: estimate for name, estimate in found.items() if estimate}
 
     @cached_property
     def parts(self) -> dict[str, dict[Value, list[int]]]:
@@ -151,7 +152,8 @@ def nameable(results: Results) -> list[str]:
     description, heads = results.description, [*RANKS, *columns(results.leaderboard)]
     names = [*results.tallies.labels, *(note.name for note in description.scenarios)]
     names += [name for cell in description.cells for name in cell.params]
-    names += [*MEASURES, OVERALL, "strategy", *(column.head.lower() for column in heads)]
+    names += [f"{measure}{part}" for measure in MEASURES for part in ("", "-ci")]
+    names += [OVERALL, "strategy", *(one.head.lower() for one in heads if " " not in one.head)]
     return list(dict.fromkeys(names))
 
 

@@ -55,7 +55,7 @@ def styled(salt: str) -> Iterator[None]:
 
 @lru_cache(maxsize=4096)
 def line_inches(line: str, size: float, bold: bool) -> float:
-    """How wide a line of text is drawn."""
+    """How wide a line of text is drawn, with the little that fitting it to pixels may add."""
     font = FontProperties(family=["DejaVu Sans"], size=size, weight="bold" if bold else "normal")
     with warnings.catch_warnings(action="ignore"):
-        return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] / 72
+        return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] / 72 * 1.04

@@ -28,7 +28,7 @@ NAME_INCHES, _NAME_LETTERS = 2.2, 25
 _SIDES = (1, 40)
 _LEAST_AXES = (1, 0.4)
 _LONGEST_TOKEN = 40
-_MOST_LINES = 4
+_MOST_LINES = 6
 _KEY_HANDLE = 0.5
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
