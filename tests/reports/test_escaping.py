@@ -159,6 +159,7 @@ def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_pat
     results = replace(hostile.results(), notes=("a\n\\oops",))
     plain = run("confounder", ["intervention-finder", "correlation", "random"], trials=50, jobs=0)
     long = TextTable("Long", ("a", "b"), [("x", "-1")] * 90, label="tab:long")
+    long = replace(long, rows=[*long.rows, (f"x[{'key=1,' * 20}]", "1")])
     tables = [
         leaderboard_table(results, ["rank", "samples"], caption=" ".join(NAMES), table_label="a_b"),
         leaderboard_table(plain),
@@ -168,7 +169,7 @@ def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_pat
     assert not re.search("Overfull|too large", compiled(latex, tmp_path, preamble))
     labels = re.findall(r"newlabel\{(.*?)\}\{\{(\d)", (tmp_path / "paper.aux").read_text())
     assert labels == [("a_b", "1"), ("tab:confounder", "2"), ("tab:long", "3")]
-    assert latex.count("x & $-$1") == 90
+    assert latex.count("x & $-1$") == 90
     assert "U+" not in latex
 
 
