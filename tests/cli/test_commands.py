@@ -74,6 +74,23 @@ def test_show_and_list(cli):
     assert cli("--version").stdout.startswith("causaltourney ")
 
 
+def test_help_lists_each_command_once_under_its_job(cli, monkeypatch):
+    from causaltourney import Subcommand
+    from causaltourney.contracts.catalog import installed
+
+    def sow():
+        """Sow [bold]seeds[/oops]."""
+
+    assert "From plugins" not in cli("--help").stdout
+    commands = installed().commands
+    monkeypatch.setattr(commands, "entries", [*commands.entries, Subcommand("sow", sow)])
+    shown = cli("--help").stdout
+    assert shown.endswith("From plugins:\n  sow        Sow [bold]seeds[/oops].\n")
+    assert "network:\n  advise " in shown
+    assert shown.count("\n  run ") == 1
+    assert max(map(len, shown.splitlines())) <= 80
+
+
 def test_help_and_a_small_run_import_nothing_heavy():
     script = (
         "import sys\nfrom causaltourney.cli.app import build_app\n"

@@ -9,9 +9,10 @@ import os
 import pkgutil
 import re
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from causaltourney.cli import commands
 from causaltourney.cli.console import announce_compiling, say
@@ -19,13 +20,43 @@ from causaltourney.errors import InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+JOBS = {
+    "Rank a strategy, in simulated worlds or on a real trial": (
+        "run",
+        "report",
+        "list",
+        "show",
+        "reproduce",
+    ),
+    "Find out where and why it wins": ("compare", "map", "explain", "challenge", "replay"),
+    "Write your own": ("new", "check", "export"),
+    "Fit strategies to people": ("design", "fit"),
+    "Advise on a table, or query a network": ("advise", "effects", "query"),
+}
+"""The headings of ``--help``, and their commands. All others are listed as plugins'."""
+
+
+class _ByJob(TyperGroup):
+    """Lists commands under their jobs. typer's own panels need rich, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        shown = dict(self.commands)
+        width = max(map(len, shown))
+        for job, names in (*JOBS.items(), ("From plugins", tuple(shown))):
+            if rows := [
+                (n.ljust(width), shown.pop(n).short_help or "") for n in names if n in shown
+            ]:
+                with formatter.section(job):
+                    formatter.write_dl(rows)
 
 
 def build_app(wanted: str = "") -> typer.Typer:
     """The built-in commands and those that plugins add, or only the ``wanted`` one of them."""
     from causaltourney.contracts.catalog import installed
 
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_ByJob, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_root)
     functions = {}
     for found in pkgutil.iter_modules(commands.__path__):
@@ -81,7 +112,7 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Rank strategies that choose an intervention from data, by exact do-calculus.
+    """Tournaments of strategies that choose an intervention from data.
 
     Start with: causaltourney run --scenario confounder
     """
