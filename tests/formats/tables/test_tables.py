@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -158,6 +159,38 @@ def test_spreadsheets(tmp_path):
     book.save(path)
     with pytest.raises(TooLarge, match="XFD1000000"):
         read_table(path)
+
+
+def test_a_cell_merged_downwards_fills_its_rows_in_ods(tmp_path):
+    def cell(text, span=1):
+        kind = f'office:value-type="string" table:number-rows-spanned="{span}"'
+        return f"<table:table-cell {kind}><text:p>{text}</text:p></table:table-cell>"
+
+    def read(span):
+        margin = '<table:table-cell table:number-columns-repeated="2"/>'
+        rows = [cell("dose") + cell("drug"), cell("low") + cell("A", span)]
+        rows += [cell("high") + "<table:covered-table-cell/>", cell("low") + cell("B")]
+        body = (
+            '<table:table-row table:number-rows-repeated="3"><table:table-cell/></table:table-row>'
+        )
+        body += "".join(f"<table:table-row>{margin}{row}</table:table-row>" for row in rows)
+        spaces = " ".join(
+            f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+            for name in ("office", "table", "text")
+        )
+        with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr(
+                "content.xml",
+                f'<office:document-content {spaces}><table:table table:name="S">{body}'
+                "</table:table></office:document-content>",
+            )
+        return read_table(tmp_path / "t.ods")
+
+    assert read(2)["drug"].texts() == ["A", "A", "B"]
+    with pytest.raises(InputError, match=r"t\.ods: not a spreadsheet"):
+        read("many")
 
 
 def test_frames_and_parquet(tmp_path):

@@ -1,5 +1,6 @@
 """Spreadsheets: xlsx, xls and ods."""
 
+import io
 import re
 import zipfile
 from collections.abc import Sequence
@@ -18,17 +19,21 @@ from causaltourney.formats.tables.table import find, position
 MAX_UNPACKED = 2**31
 MAX_CELLS = 30_000_000
 _SPAN = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_Range = tuple[tuple[int, int], tuple[int, int]]
 
 
 def read_sheet(source: str, file: BinaryIO, sheet: str | None, wanted: Sequence[str]) -> RawTable:
     """The cells on the named sheet, or on the only one that has the ``wanted`` columns."""
     try:
+        merged: dict[str, list[_Range]] = {}
         if zipfile.is_zipfile(file):
-            _check_size(zipfile.ZipFile(file))
+            _check_size(archive := zipfile.ZipFile(file))
+            merged = _merged_in_ods(archive)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         names = [find("sheet", sheet, book.sheet_names)] if sheet else book.sheet_names
-        sheets = {name: _rows(book, name) for name in names}
+        sheets = {name: _rows(book, name, merged.get(name, [])) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"not a spreadsheet that can be read: {error}") from None
     heads = {name: [list(map(write_cell, row)) for row in sheets[name][:HEAD]] for name in sheets}
@@ -59,15 +64,46 @@ def _check_size(archive: zipfile.ZipFile) -> None:
             raise TooLarge(f"a sheet reaches to {corner}, past the limit of {MAX_CELLS:,} cells")
 
 
-def _rows(book: Any, name: str) -> list[list[Any]]:
+def _merged_in_ods(archive: zipfile.ZipFile) -> dict[str, list[_Range]]:
+    """The merged cells of each sheet, which calamine does not give for this format."""
+    content = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+    if b"number-rows-spanned" not in content:
+        return {}
+    from defusedxml.ElementTree import iterparse
+
+    def number(element: Any, name: str) -> int:
+        return int(element.get(f"{_ODS}number-{name}", 1))
+
+    sheets: dict[str, list[_Range]] = {}
+    ranges, top, left = list[_Range](), 0, 0
+    try:
+        for _, element in iterparse(io.BytesIO(content)):
+            tag = element.tag.removeprefix(_ODS)
+            if tag in ("table-cell", "covered-table-cell"):
+                if (rows := number(element, "rows-spanned")) > 1:
+                    right = left + number(element, "columns-spanned") - 1
+                    ranges.append(((top, left), (top + rows - 1, right)))
+                left += number(element, "columns-repeated")
+            elif tag == "table-row":
+                top, left = top + number(element, "rows-repeated"), 0
+            elif tag == "table":
+                sheets[element.get(f"{_ODS}name")], ranges, top = ranges, [], 0
+            element.clear()
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"not a spreadsheet that can be read: {error}") from None
+    return sheets
+
+
+def _rows(book: Any, name: str, merged: list[_Range]) -> list[list[Any]]:
     """The cells by row. One that is merged downwards stands in each of its rows."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows: list[list[Any]] = sheet.to_python()
     down, across = sheet.start or (0, 0)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merged:
         if left == right and top >= down and 0 <= left - across < sheet.width:
             for row in rows[top - down + 1 : bottom - down + 1]:
                 row[left - across] = rows[top - down][left - across]
