@@ -95,6 +95,15 @@ def test_codes_leave_no_confounding(world):
     assert np.mean([advice.recommendation is not None for advice in advices]) <= 0.06
 
 
+@pytest.mark.parametrize("title", ["ZIP", "site_id", "county code"])
+def test_a_title_shows_codes_that_recur_too_seldom_for_the_test(title):
+    table = coded_world(np.random.default_rng(0), 900, 9000, 1, 99)
+    assert ask(table).notes == ()
+    table[title] = table.pop("z0")
+    assert title in ask(table, before=[title]).notes[0]
+    assert ask(table, before=[title], numbers=title).notes == ()
+
+
 def test_codes_without_a_role_are_named_among_other_columns():
     rng = np.random.default_rng(9)
     table = coded_world(rng, 3000, 60, 1, 99) | {f"c{n}": rng.random(3000) for n in range(40)}
@@ -114,7 +123,7 @@ def test_whole_quantities_keep_their_power():
 
 def test_the_answer_says_which_numbers_were_taken_for_codes():
     table = coded_world(np.random.default_rng(11), 3000, 60, 1, 99)
-    assert "no smooth curve fits: z0" in ask(table).notes[0]
+    assert "look like codes: z0" in ask(table).notes[0]
     assert ask(table, numbers="z0").notes == ()
 
 

@@ -72,6 +72,23 @@ def test_repeated_measures_are_clusters_whatever_the_columns_role(role, names):
     assert named.high - named.low > 2 * (naive.high - naive.low)
 
 
+@pytest.mark.parametrize("role", [{"ignore_rest": True}, {"randomized": "x"}])
+@pytest.mark.parametrize("title", ["patient_id", "Subject"])
+def test_repeated_measures_are_clusters_though_the_lever_varies_within_them(role, title):
+    rng = np.random.default_rng(1)
+    person = np.repeat(np.arange(60), 10)
+    x = 1 * (rng.random(600) < rng.beta(0.3, 0.3, 60)[person])
+    y = 2 * rng.normal(size=60)[person] + rng.normal(size=600)
+    others = {"row_id": np.arange(600), "site_id": person % 4, "age": 20 + person // 2}
+    advice = ask({title: person + 1000, "x": x, "y": y} | others, **role)
+    assert (advice.cluster, advice.clusters) == (title, 60)
+    fit = smf.ols("y ~ x", pd.DataFrame({"x": x, "y": y})).fit(
+        cov_type="cluster", cov_kwds={"groups": person}
+    )
+    (found,) = advice.contrasts
+    assert found.high - found.low == pytest.approx(2 * 1.96 * fit.bse["x"], rel=0.1)
+
+
 def test_what_merely_follows_or_fixes_a_lever_is_no_identifier():
     rng = np.random.default_rng(2)
     age = rng.integers(40, 90, 900)

@@ -181,7 +181,7 @@ def _notes(study: Study, evidence: Evidence) -> Iterator[str]:
         name for name in adjusted if study.table[name].numeric and study.holds_codes(name)
     ]:
         yield (
-            "Adjusted for value by value, as whole numbers that no smooth curve fits: "
+            "Adjusted for value by value, as whole numbers that look like codes: "
             f"{', '.join(codes)}."
         )
     target, goal = study.table[study.target], study.outcome.goal

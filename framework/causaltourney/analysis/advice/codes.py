@@ -16,7 +16,9 @@ _ROUGH = 2.5
 _MOST_DEGREE = 32
 _ID_NAME = re.compile(
     r"(.*[ _.])?(id|key)|.*[ _.](no|nr)|id[ _].*|index|row ?names?|unnamed: 0|column 1"
+    r"|participant|patient|person|subject"
 )
+_CODE_NAME = re.compile(r"(.*[ _.])?((zip|post)?code|zip|fips)")
 
 
 def is_identifier(column: Column) -> bool:
@@ -39,9 +41,14 @@ def is_named_like_an_identifier(name: str) -> bool:
 
 def holds_codes(column: Column, rows: Ints, classes: Sequence[Array], counts: Floats) -> bool:
     """Whether, in some rows, whole numbers bear one by one, and not as a scale, on the outcome or
-    on a lever. ``classes`` has a column for the first, and then for each of those."""
+    on a lever. ``classes`` has a column for the first, and then for each of those.
+
+    A title such as ``site_id`` or ``zip`` settles it, as the test misses codes with few rows each.
+    """
     if not is_whole(column.cells if column.values is None else column.values):
         return False
+    if is_named_like_an_identifier(column.name) or _CODE_NAME.fullmatch(fold(column.name)):
+        return bool(column.distinct < (~column.missing).sum() or counts.max(initial=0) > 1)
     values = column.codes[rows]
     repeated = (np.bincount(values + 1, counts)[values + 1] > 1) & (values >= 0)
     values, rows, counts = values[repeated], rows[repeated], counts[repeated]

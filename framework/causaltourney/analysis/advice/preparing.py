@@ -137,12 +137,16 @@ def _with_clusters(
         sampling.check_clusters(table, request.cluster)
         return table, request
     assigned = [table[name] for name in ([request.instrument] if request.instrument else levers)]
-    found = sampling.find_clusters([*free, *map(table.__getitem__, request.ignore)], assigned)
-    if found is None:
+    candidates = [*free, *map(table.__getitem__, request.ignore)]
+    if (found := sampling.find_clusters(candidates, assigned)) is not None:
+        if sampling.names_units(found):
+            aside[found.name] = "clusters"
+        note = f"All rows of one {found.name} were treated alike, so they count as one cluster."
+    elif (found := sampling.find_repeated_units(candidates)) is not None:
+        # The levers vary within a unit, so it may be a confounder too, and is not set aside.
+        note = f"The rows of one {found.name} may be alike, so they count as one cluster."
+    else:
         return table, request
-    if sampling.names_units(found):
-        aside[found.name] = "clusters"
-    note = f"All rows of one {found.name} were treated alike, so they count as one cluster."
     return replace(table, notes=(*table.notes, note)), replace(request, cluster=found.name)
 
 

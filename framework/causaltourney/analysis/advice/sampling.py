@@ -13,6 +13,8 @@ from causaltourney.formats.tables.spelling import write_cell
 from causaltourney.learning.doubly_robust.covariates import is_whole
 
 _FEWEST_CLUSTERS = 4
+_FEWEST_UNITS = 10
+"""With fewer values, an identifier within which the levers vary is a stratum, such as a site."""
 _LEAST_REPEATS = 0.05
 """The share of the rows that must repeat an identifier."""
 _CHANCE = 1e-3
@@ -50,6 +52,17 @@ def find_clusters(candidates: Sequence[Column], levers: Sequence[Column]) -> Col
     """
     found = [c for c in candidates if any(_determines(c, lever) for lever in levers)]
     return min(found, key=lambda c: (not names_units(c), c.distinct), default=None)
+
+
+def find_repeated_units(candidates: Sequence[Column]) -> Column | None:
+    """The coarsest column, if any, whose title says that it names units, and whose values recur."""
+    found = [
+        column
+        for column in candidates
+        if is_named_like_an_identifier(column.name)
+        if _FEWEST_UNITS <= column.distinct <= (1 - _LEAST_REPEATS) * (~column.missing).sum()
+    ]
+    return min(found, key=lambda column: column.distinct, default=None)
 
 
 def names_units(column: Column) -> bool:
