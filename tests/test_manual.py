@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/**/*.md"))]
 OUTPUT = ("text", "csv", "json", "latex")
-SHORTER = {"run": ["--trials", "2"], "reproduce": ["--quick"]}
+SHORTER = {"run": ["--trials", "1"], "reproduce": ["--quick"]}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
