@@ -1,5 +1,6 @@
 site_name: causaltourney
 theme: readthedocs
+extra_css: [site.css]
 exclude_docs: examples/
 markdown_extensions:
   - tables

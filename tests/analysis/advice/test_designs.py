@@ -89,6 +89,14 @@ def test_repeated_measures_are_clusters_though_the_lever_varies_within_them(role
     assert found.high - found.low == pytest.approx(2 * 1.96 * fit.bse["x"], rel=0.1)
 
 
+def test_a_formula_names_the_clusters_that_it_cannot_take():
+    table = dict(zip("xmy", np.random.default_rng(0).integers(2, size=(3, 300)), strict=True))
+    table["site_id"], graph = np.arange(300) % 30, "x -> m -> y; x <-> y"
+    with pytest.raises(InputError, match=r"clusters \(site_id\)"):
+        ask(table, "y=1", graph=graph)
+    assert ask(table, "y=1", graph=f"{graph}; site_id").cluster is None
+
+
 def test_what_merely_follows_or_fixes_a_lever_is_no_identifier():
     rng = np.random.default_rng(2)
     age = rng.integers(40, 90, 900)

@@ -74,9 +74,10 @@ class Diagram:
         design = study.design
         designed = design.weights is not None or design.clusters is not None
         if designed or not study.rows(None).targeted.all() or study.levers[lever].variable.numeric:
+            named = f" ({study.request.cluster})" if study.request.cluster else ""
             raise InputError(
                 f"no adjustment gives the effect of {lever} under this graph, and its formula "
-                "takes no doses, clusters, weights or --among on the lever"
+                f"takes no doses, clusters{named}, weights or --among on the lever"
             )
         formula = Formula(study, estimand)
         return Route(lever, actions, Method.FORMULA, formula.columns, formula=formula)
