@@ -6,14 +6,14 @@ from .analysis.compare import compare as compare
 from .analysis.effects import Effects as Effects
 from .analysis.effects import effects as effects
 from .analysis.explain import explain as explain
+from .analysis.maps.winners import WinnerMap as WinnerMap
+from .analysis.maps.winners import map_winners as map_winners
 from .analysis.people.designing import design as design
 from .analysis.people.designs import Design as Design
 from .analysis.people.fits import Fit as Fit
 from .analysis.people.fitting import fit as fit
 from .analysis.people.group import group_selection as group_selection
 from .analysis.people.simulation import simulate_answers as simulate_answers
-from .analysis.maps.winners import WinnerMap as WinnerMap
-from .analysis.maps.winners import map_winners as map_winners
 from .analysis.query import counterfactual as counterfactual
 from .analysis.query import query as query
 from .analysis.query import query_mean as query_mean
@@ -91,9 +91,9 @@ from .reports.figures.export import write_figures as write_figures
 from .reports.figures.plotting import plot as plot
 from .reports.html.page import report_page as report_page
 from .reports.html.page import write_results_page as write_results_page
+from .reports.maps import map_report as map_report
 from .reports.people.designs import design_report as design_report
 from .reports.people.fits import fit_report as fit_report
-from .reports.maps import map_report as map_report
 from .reports.tables import leaderboard_table as leaderboard_table
 from .tournament.leaderboards import results_report as results_report
 from .tournament.listing import available as available

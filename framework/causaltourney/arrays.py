@@ -4,7 +4,7 @@ The first axis of a batched array is the world or trial, and may have length one
 value. In memory that axis is best kept innermost, so that numpy's loops run along it.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,8 @@ Columns = NDArray[np.uint8]
 """State indices with axes (trials, variables, rows)."""
 Selection = slice | Ints
 
-Scalar = TypeVar("Scalar", bound=np.generic)
 
-
-def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
+def read_only[Scalar: np.generic](array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A view that cannot be written to, even after ``setflags``."""
     return np.asarray(array.data.toreadonly())
 
@@ -35,22 +33,22 @@ def unmasked(value: Any) -> Any:
     return value
 
 
-def take(array: NDArray[Scalar], worlds: Selection) -> NDArray[Scalar]:
+def take[Scalar: np.generic](array: NDArray[Scalar], worlds: Selection) -> NDArray[Scalar]:
     """Some worlds of a batched array. An array that all worlds share stays shared."""
     return array if len(array) == 1 else array[worlds]
 
 
-def compact(array: NDArray[Scalar]) -> NDArray[Scalar]:
+def compact[Scalar: np.generic](array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A batched array that was broadcast along its trials, as the one entry that they share."""
     return array if array.strides[0] else array[:1]
 
 
-def trials_first(array: NDArray[Scalar]) -> NDArray[Scalar]:
+def trials_first[Scalar: np.generic](array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A view with the last axis moved to the front."""
     return array.transpose(-1, *range(array.ndim - 1))
 
 
-def trials_last(array: NDArray[Scalar]) -> NDArray[Scalar]:
+def trials_last[Scalar: np.generic](array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A view with the first axis moved to the back."""
     return array.transpose(*range(1, array.ndim), 0)
 

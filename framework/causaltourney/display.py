@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sized
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
-_Kind = TypeVar("_Kind", bound=type)
 _LONGEST = 60
 
 

@@ -164,7 +164,7 @@ def test_regression_takes_arms_and_categories(unseen, outcome):
     frame["Grade"] = np.digitize(y, [7, 14])
     frame.loc[::9, "Site"] = np.nan
     states = [tuple("abc"), (), tuple("pqrs"), (), ("0", "1", "4")]
-    variables = list(map(Variable, frame, states))
+    variables = list(map(Variable, frame, states, strict=True))
     knowledge = Knowledge.from_ranks(list(frame), outcome, np.array([0, 0, 1, 2, 3]))
     actions = [Action.do(variables[2], state) for state in range(4)]
     problem = Problem(Data.from_rows(variables, frame), Goal(maximize=outcome), actions, knowledge)

@@ -146,7 +146,7 @@ def _own_table(network: Network, name: str, table: ArrayLike) -> Table:
     *above, size = shape = network.shape(name)
     try:
         rows = np.array(table, dtype=float, ndmin=2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"the table for {name} must be rows of {size} numbers") from None
     if rows.shape not in ((1, size), (math.prod(above), size), shape):
         each = f", or {math.prod(above)} rows for {', '.join(network.parents[name])}" * bool(above)

@@ -28,7 +28,7 @@ def announce_compiling() -> None:
         clock.observe(lambda paused: None, cache(partial(say, clock.COMPILING)))
 
 
-def emit(report: "Report", format: str) -> None:
+def emit(report: Report, format: str) -> None:
     """Print a result; into a file or a pipe, as UTF-8."""
     from causaltourney.contracts.catalog import render
 
@@ -38,7 +38,7 @@ def emit(report: "Report", format: str) -> None:
 
 
 @contextlib.contextmanager
-def progress_bar(label: str = "Playing") -> Iterator["Progress"]:
+def progress_bar(label: str = "Playing") -> Iterator[Progress]:
     """A listener for ``run`` that draws a bar if stderr is a terminal."""
     from causaltourney.tournament.progress import Progress
 
@@ -66,7 +66,7 @@ def progress_bar(label: str = "Playing") -> Iterator["Progress"]:
         yield Progress(advance, say, compiling)
 
 
-def write_page(report: "Report", path: Path) -> None:
+def write_page(report: Report, path: Path) -> None:
     """Save a report as a new web page, and say so."""
     from causaltourney.formats.writing import write_new
     from causaltourney.reports.html.page import report_page

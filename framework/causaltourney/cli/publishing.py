@@ -23,12 +23,12 @@ def check_outputs(html: Path | None, figures: Path | None) -> None:
 
 
 def publish(
-    results: "Results",
+    results: Results,
     format: str,
     details: bool,
     html: Path | None,
     figures: Path | None,
-    choices: "Choices | None" = None,
+    choices: Choices | None = None,
     table: Mapping[str, Any] | None = None,
     drawing: Mapping[str, Any] | None = None,
 ) -> None:

@@ -11,7 +11,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -24,11 +24,9 @@ from causaltourney.contracts.scenario import Scenario
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, at, unknown
 
-Entry = TypeVar("Entry", bound=Strategy | Scenario | hooks.Deferred | Format | hooks.Subcommand)
-
 
 @dataclass
-class Registry(Generic[Entry]):
+class Registry[Entry: Strategy | Scenario | hooks.Deferred | Format | hooks.Subcommand]:
     """The entries of one kind. Where names clash, ``ORIGIN:NAME`` picks one."""
 
     kind: str

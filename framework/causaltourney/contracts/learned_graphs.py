@@ -37,7 +37,7 @@ def _pairs(graph: Any, size: int) -> list[tuple[str, str]]:
         graph = [(parent, child) for child, above in listed.items() for parent in above]
     try:
         return [(parent, child) for parent, child in graph]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = f"(parent, child) pairs or an array of shape {size, size}"
         raise MalformedDecision(f"a graph must be {wanted}, not {graph!r:.60}") from None
 

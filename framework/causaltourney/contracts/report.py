@@ -28,7 +28,7 @@ class TextTable:
         """The letters in each column's longest cell."""
         return [max(map(len, cells)) for cells in zip(self.columns, *self.rows, strict=True)]
 
-    def within(self, room: int, gap: int) -> "TextTable":
+    def within(self, room: int, gap: int) -> TextTable:
         """The table with the optional columns that fit ``room`` letters, ``gap`` letters apart."""
         widths, kept = self.widths, list(range(len(self.columns)))
         for position in self.optional:

@@ -53,7 +53,7 @@ class Decision:
     uncertainty: Any = None
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
 
-    def trial(self, index: int) -> "Decision":
+    def trial(self, index: int) -> Decision:
         """One trial of a batch."""
         parts = (self.scores, self.estimates, self.uncertainty)
         scores, estimates, uncertainty = (None if p is None else p[index] for p in parts)
@@ -61,7 +61,7 @@ class Decision:
         return Decision(scores, estimates, uncertainty, diagnostics)
 
     @classmethod
-    def stack(cls, decisions: Sequence["Decision"]) -> "Decision":
+    def stack(cls, decisions: Sequence[Decision]) -> Decision:
         """A batch from single trials. What a trial lacks is NaN, or None for a diagnostic."""
 
         def stacked(parts: list[Any]) -> Floats | None:
@@ -121,7 +121,7 @@ class Strategy(Portable):
         lacking = (how for name, how in self.requires.items() if not importlib.util.find_spec(name))
         return next(lacking, None)
 
-    def using(self, **settings: object) -> "Strategy":
+    def using(self, **settings: object) -> Strategy:
         """This strategy with some parameters set."""
         merged = {**self.settings, **parse_all(self.parameters, settings)}
         changed = {key: v for key, v in merged.items() if v != self.parameters[key].default}

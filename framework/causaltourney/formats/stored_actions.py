@@ -24,7 +24,7 @@ class StoredAction:
     table: list[Any] | None
 
     @classmethod
-    def of(cls, a: Action) -> "StoredAction":
+    def of(cls, a: Action) -> StoredAction:
         """What is to be stored of an action."""
         table = None if a.table is None else a.table.probabilities.tolist()
         return cls(a.label, a.settings, a.strength, a.reliability, a.additive, a.uncertain, table)

@@ -55,7 +55,7 @@ def as_utf8(
             content = content.decode(name).removeprefix("\ufeff").encode()
     except UnicodeError:
         raise InputError(f"not a text file in the encoding {name}; save it as UTF-8") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"unknown encoding {name!r}; use a name such as cp1250") from None
     return content, None if encoding or name in _UNICODE or content.isascii() else name
 

@@ -37,10 +37,10 @@ class Sum:
     """The product of ``terms``, summed over some variables."""
 
     over: _Scope
-    terms: tuple["Expression", ...]
+    terms: tuple[Expression, ...]
 
     @classmethod
-    def of(cls, over: Sequence[str], terms: Sequence["Expression"]) -> "Expression":
+    def of(cls, over: Sequence[str], terms: Sequence[Expression]) -> Expression:
         """The sum, without the conditionals that it turns into 1."""
         over, terms = list(over), list(terms)
         for term in terms[::-1]:
@@ -65,8 +65,8 @@ class Sum:
 class Quotient:
     """A conditional distribution of ``variable``, as one formula divided by another."""
 
-    numerator: "Expression"
-    denominator: "Expression"
+    numerator: Expression
+    denominator: Expression
     variable: str
 
     @cached_property

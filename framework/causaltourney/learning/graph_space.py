@@ -61,7 +61,9 @@ def graph_space(sizes: tuple[int, ...], knowledge: Knowledge, kept: Ints) -> Gra
     needed = np.maximum(knowledge.min_parents[kept] - required.sum(axis=1), 0).tolist()
     bounds = tuple(
         (tuple(fixed), tuple(free), least)
-        for (fixed, free), least in zip(map(candidates, possible, required), needed, strict=True)
+        for (fixed, free), least in zip(
+            map(candidates, possible, required, strict=True), needed, strict=True
+        )
     )
     return _space(sizes, bounds)
 

@@ -51,14 +51,14 @@ class Graphs:
     weights: Floats
 
     @classmethod
-    def of(cls, edges: Bools, counts: Ints | int = 1) -> "Graphs":
+    def of(cls, edges: Bools, counts: Ints | int = 1) -> Graphs:
         """Equally weighted graphs, of which each trial in turn has ``counts``."""
         counts = np.full(len(edges) // counts, counts) if isinstance(counts, int) else counts
         owners = np.repeat(np.arange(len(counts)), counts)
         return cls(edges, owners, 1 / counts[owners])
 
     @classmethod
-    def joined(cls, trials: Sequence[Bools]) -> "Graphs":
+    def joined(cls, trials: Sequence[Bools]) -> Graphs:
         """Equally weighted graphs, from those of each trial (graphs, parent, child)."""
         return cls.of(np.concatenate(trials), np.array([len(graphs) for graphs in trials]))
 
@@ -76,7 +76,7 @@ class Graphs:
         """From values with axes (graphs, actions), their weighted means (trials, actions)."""
         return np.add.reduceat(values * self.weights[:, None], self._starts)
 
-    def towards(self, target: int | Sequence[int] | Bools) -> "Graphs":
+    def towards(self, target: int | Sequence[int] | Bools) -> Graphs:
         """Only the edges that lead to some variables, given by position or marked.
 
         A trial's graphs that become equal are merged.

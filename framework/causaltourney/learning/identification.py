@@ -125,7 +125,7 @@ class _MixedGraph:
     parents: Parents
     partners: Parents
 
-    def among(self, members: Iterable[str]) -> "_MixedGraph":
+    def among(self, members: Iterable[str]) -> _MixedGraph:
         kept = set(members)
 
         def cut(links: Parents) -> Parents:
@@ -133,7 +133,7 @@ class _MixedGraph:
 
         return _MixedGraph(cut(self.parents), cut(self.partners))
 
-    def above(self, members: Iterable[str]) -> "_MixedGraph":
+    def above(self, members: Iterable[str]) -> _MixedGraph:
         return self.among(ancestors(self.parents, members))
 
     def district(self, member: str) -> list[str]:
@@ -141,7 +141,7 @@ class _MixedGraph:
         linked = ancestors(self.partners, [member])
         return [name for name in self.parents if name in linked]
 
-    def hiding(self, name: str) -> "_MixedGraph":
+    def hiding(self, name: str) -> _MixedGraph:
         """The latent projection that hides one variable."""
         below = [child for child, above in self.parents.items() if name in above]
         parents, partners = dict(self.parents), dict(self.partners)

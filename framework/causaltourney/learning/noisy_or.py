@@ -55,7 +55,7 @@ def fit_noisy_or(
     if shows.shape[1] < _MANY_ROWS:
         fitted = fit(packed, shows, weights, wired)
     else:
-        merged = map(_merged, packed, shows, weights)
+        merged = map(_merged, packed, shows, weights, strict=True)
         fitted = np.vstack([fit(*rows, own[None]) for rows, own in zip(merged, wired, strict=True)])
     return NoisyOr(fitted[:, :-1], fitted[:, -1])
 

@@ -52,13 +52,13 @@ class Action:
         return self.label
 
     @classmethod
-    def do(cls, variable: Variable | str, state: int = 1) -> "Action":
+    def do(cls, variable: Variable | str, state: int = 1) -> Action:
         """The perfect intervention on one variable. A bare name means states ``0`` and ``1``."""
         named = Variable(variable) if isinstance(variable, str) else variable
         return cls(named.label(state), (Setting(named.name, state),))
 
     @classmethod
-    def dose(cls, variable: str, dose: float) -> "Action":
+    def dose(cls, variable: str, dose: float) -> Action:
         """The perfect intervention on one numeric variable."""
         return cls(Variable(variable, NUMERIC).label(dose), (Setting(variable, 0, float(dose)),))
 
@@ -116,14 +116,14 @@ class Action:
             if chance:
                 yield chance, tuple(compress(self.settings, held))
 
-    def told(self) -> "Action":
+    def told(self) -> Action:
         """The action as the decision maker knows it."""
         if self.uncertain:
             return replace(self, settings=(), table=None, reach=None)
         table = self.table and Table(read_only(self.table.probabilities))
         return replace(self, table=table, reach=None)
 
-    def take(self, worlds: Selection) -> "Action":
+    def take(self, worlds: Selection) -> Action:
         """The action in some of the worlds."""
         if self.reach is None and self.table is None:
             return self
@@ -148,7 +148,7 @@ class Changes:
     outcomes: Floats
 
     @classmethod
-    def of(cls, actions: Sequence[Action], variables: Sequence[Variable]) -> "Changes":
+    def of(cls, actions: Sequence[Action], variables: Sequence[Variable]) -> Changes:
         """Settings of other variables are left out, and a table is averaged over its rows."""
         axes = {variable.name: axis for axis, variable in enumerate(variables)}
         shape = (len(actions), len(variables))

@@ -26,7 +26,7 @@ class Ensemble:
     members: Ints
 
     @classmethod
-    def of(cls, source: "Network | Ensemble", worlds: int) -> "Ensemble":
+    def of(cls, source: Network | Ensemble, worlds: int) -> Ensemble:
         """``source`` as an ensemble of exactly ``worlds`` worlds."""
         whole = cls([source], np.zeros(worlds, np.int64)) if isinstance(source, Network) else source
         if len(whole) != worlds:
@@ -65,7 +65,7 @@ class Ensemble:
             joined[positions] = result
         return joined
 
-    def take(self, worlds: Selection) -> "Ensemble":
+    def take(self, worlds: Selection) -> Ensemble:
         """Some of the worlds."""
         if isinstance(worlds, slice) and worlds.indices(len(self)) == (0, len(self), 1):
             return self

@@ -26,11 +26,11 @@ class Affine(NamedTuple):
         """Standard deviations, with axes (worlds, variables)."""
         return np.asarray(np.linalg.norm(self.loadings, axis=1))
 
-    def among(self, axes: Sequence[int]) -> "Affine":
+    def among(self, axes: Sequence[int]) -> Affine:
         """Some of the variables."""
         return Affine(self.mean[:, axes], self.loadings[:, :, axes])
 
-    def moved(self, by: "Affine", slopes: Floats, values: Floats) -> "Affine":
+    def moved(self, by: Affine, slopes: Floats, values: Floats) -> Affine:
         """These variables once those of ``by`` are at ``values``.
 
         ``slopes`` (worlds, those, these) are causal effects for doing, and regression coefficients
@@ -39,7 +39,7 @@ class Affine(NamedTuple):
         shift = (values - by.mean)[:, None] @ slopes
         return Affine(self.mean + shift[:, 0], self.loadings - by.loadings @ slopes)
 
-    def given(self, axes: Sequence[int], values: Floats) -> "Affine":
+    def given(self, axes: Sequence[int], values: Floats) -> Affine:
         """After seeing some variables' values, if the shocks are normal."""
         seen = self.among(axes)
         units = np.where(seen.deviations > 0, seen.deviations, 1)[:, None]
@@ -49,7 +49,7 @@ class Affine(NamedTuple):
             raise ImpossibleEvidence("what is seen cannot happen")
         return after.fixed(axes, values)
 
-    def fixed(self, axes: Sequence[int], values: Floats) -> "Affine":
+    def fixed(self, axes: Sequence[int], values: Floats) -> Affine:
         """With some variables exactly at their values, free of rounding."""
         mean, loadings = self.mean.copy(), self.loadings.copy()
         mean[:, axes], loadings[:, :, axes] = values, 0

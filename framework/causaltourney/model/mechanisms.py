@@ -74,7 +74,7 @@ class Table(Mechanism):
     probabilities: Floats
 
     @classmethod
-    def of(cls, rows: np.typing.ArrayLike) -> "Table":
+    def of(cls, rows: np.typing.ArrayLike) -> Table:
         """One world's table, with axes (*parents, states). Rounded rows are scaled to sum to 1."""
         table = np.asarray(rows, dtype=float)[None]
         _check_rows(table, ROUNDING * table.shape[-1] + 1e-9)
@@ -82,7 +82,7 @@ class Table(Mechanism):
         return cls(np.where(np.abs(total - 1) < 1e-12, table, table / total))
 
     @classmethod
-    def binary(cls, present: np.typing.ArrayLike) -> "Table":
+    def binary(cls, present: np.typing.ArrayLike) -> Table:
         """A two-state variable, from P(state 1) with axes (worlds, *parents)."""
         on = np.array(present, dtype=float, ndmin=1)
         return cls(np.array([1 - on.T, on.T]).T)

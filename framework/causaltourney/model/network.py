@@ -99,14 +99,14 @@ class Network:
             self._tables[name] = mechanism.table(shape)
         return self._tables[name]
 
-    def take(self, worlds: Selection) -> "Network":
+    def take(self, worlds: Selection) -> Network:
         """Some of the worlds."""
         if self.worlds == 1:
             return self
         nodes = (replace(n, mechanism=n.mechanism.take(worlds)) for n in self.nodes.values())
         return Network(nodes, check=False)
 
-    def replace(self, *nodes: Node) -> "Network":
+    def replace(self, *nodes: Node) -> Network:
         """A network with these nodes added, or put in place of those with the same names."""
         return Network((self.nodes | {node.name: node for node in nodes}).values(), check=False)
 
@@ -121,7 +121,7 @@ class Network:
         return edges
 
     @cached_property
-    def narrowed(self) -> "Network":
+    def narrowed(self) -> Network:
         """The same distribution, with each wide noisy-OR or gate as a chain of hidden nodes."""
         chains = [
             link

@@ -22,7 +22,7 @@ class Factor:
 
     @staticmethod
     @lru_cache(maxsize=4096)
-    def of(setting: Setting) -> "Factor":
+    def of(setting: Setting) -> Factor:
         """1 in one state, and 0 in the others."""
         return Factor(setting.variable, (0.0,) * setting.state + (1.0,))
 
@@ -109,12 +109,12 @@ class Utility:
     constant: float = 0.0
 
     @classmethod
-    def of(cls, target: "Setting | Utility") -> "Utility":
+    def of(cls, target: Setting | Utility) -> Utility:
         """A setting as the utility that is 1 where it holds and 0 elsewhere."""
         return target if isinstance(target, Utility) else cls((Term((Factor.of(target),)),))
 
     @classmethod
-    def summed(cls, terms: Iterable[Term], size: Callable[[str], int]) -> "Utility":
+    def summed(cls, terms: Iterable[Term], size: Callable[[str], int]) -> Utility:
         """The sum of some terms, with those of one variable merged, as each costs an inference."""
         vectors: dict[str, Floats] = {}
         joint = []

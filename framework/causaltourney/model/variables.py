@@ -44,7 +44,7 @@ class Variable:
         found = [state for state, word in enumerate(words) if word in _ABSENT]
         return found[0] if len(found) == 1 else None
 
-    def setting(self, state: str) -> "Setting":
+    def setting(self, state: str) -> Setting:
         """This variable in the state with the given label, or at that dose."""
         if self.numeric:
             if (dose := read_number(state)) is None:
@@ -54,7 +54,7 @@ class Variable:
             raise unknown(f"state of {self.name}", state, self.states)
         return Setting(self.name, self.states.index(state))
 
-    def check(self, setting: "Setting") -> None:
+    def check(self, setting: Setting) -> None:
         """Refuse a setting whose state this variable lacks."""
         if self.numeric != (setting.dose is not None):
             kind = "numeric, so it needs a dose" if self.numeric else "discrete, so it has no dose"

@@ -82,7 +82,7 @@ class Data:
         taken: np.typing.ArrayLike = OBSERVED,
         actions: Sequence[Action] = (),
         incomplete: Container[str] = (),
-    ) -> "Data":
+    ) -> Data:
         """Data from state indices and numbers, with axes (samples, variables) after any trials.
 
         ``weights`` says how often each row occurred, and ``taken`` which of ``actions`` produced
@@ -242,26 +242,26 @@ class Data:
             frame[variable.name] = column
         return pd.DataFrame(frame)
 
-    def trial(self, index: int) -> "Data":
+    def trial(self, index: int) -> Data:
         """One data set of a batch, without the trial axis."""
         if self._shares or self._records[0].trials == 1:
             return self._view(index)
         return self.take(slice(index, index + 1))._view(0)
 
-    def take(self, trials: Selection) -> "Data":
+    def take(self, trials: Selection) -> Data:
         """Some data sets of a batch."""
         view = self._view(None)
         view._records = tuple(record.take(trials) for record in self._records)
         view._metered = self._metered[trials]
         return view
 
-    def metered(self, meter: Meter) -> "Data":
+    def metered(self, meter: Meter) -> Data:
         """This batch, telling ``meter`` what is read of its observed rows."""
         view = self._view(None)
         view._meter, view._metered = meter, meter.all_trials
         return view
 
-    def as_batch(self) -> "Data":
+    def as_batch(self) -> Data:
         """This data with a trial axis: a batch of one if it had none."""
         if self._index is None:
             return self
@@ -269,14 +269,14 @@ class Data:
             return self._view(None)
         return self.take(slice(self._index, self._index + 1))
 
-    def extended(self, rows: Patterns, actions: Sequence[Action]) -> "Data":
+    def extended(self, rows: Patterns, actions: Sequence[Action]) -> Data:
         """This data followed by rows that were recorded under ``actions``."""
         batch = self.as_batch()
         whole = Data(self.variables, [*batch._records, self._listed(rows)], actions)
         whole._meter, whole._metered = batch._meter, batch._metered
         return whole if self.batched else whole.trial(0)
 
-    def latest(self, count: int) -> "Data":
+    def latest(self, count: int) -> Data:
         """Only the last ``count`` rows of each data set."""
         rows = Patterns.join([record.sequence() for record in self.as_batch()._records])
         recent = rows.weights * (rows.weights[:, ::-1].cumsum(axis=1)[:, ::-1] <= count)
@@ -286,22 +286,22 @@ class Data:
         data._meter, data._metered = batch._meter, batch._metered
         return data if self.batched else data.trial(0)
 
-    def alike(self, rows: Patterns, actions: Sequence[Action]) -> "Data":
+    def alike(self, rows: Patterns, actions: Sequence[Action]) -> Data:
         """Other rows of the same variables, recorded under ``actions``, as a batch."""
         return Data(self.variables, [self._listed(rows)], actions)
 
-    def without_order(self, reason: str) -> "Data":
+    def without_order(self, reason: str) -> Data:
         """These observations as a summary alone. To ask for their rows declines, for a reason."""
         data = Data(self.variables, [self.as_batch()._records[0].without_order(reason)])
         return data if self.batched else data.trial(0)
 
-    def as_recorded(self) -> "Data":
+    def as_recorded(self) -> Data:
         """The data with ``recorded_sizes`` states. Its counts keep every row, so margins agree."""
         view = self._view(self._index)
         view._sizes, view.incomplete = self.recorded_sizes, ()
         return view
 
-    def as_counted(self) -> "Data":
+    def as_counted(self) -> Data:
         """These observations, held as a table of counts that remembers their order."""
         data = Data(self.variables, [Ordered(self.as_batch()._records[0])])
         return data if self.batched else data.trial(0)
@@ -364,7 +364,7 @@ class Data:
     def _own_trials(self) -> Ints:
         return self._metered if self._index is None else self._metered[self._index]
 
-    def _view(self, index: int | None) -> "Data":
+    def _view(self, index: int | None) -> Data:
         view = object.__new__(Data)
         view.variables, view.actions, view._axes = self.variables, self.actions, self._axes
         view._records, view._index, view._shares = self._records, index, self._shares

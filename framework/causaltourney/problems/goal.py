@@ -68,11 +68,11 @@ class Goal:
         self._label, self._is_event = "", False
 
     @classmethod
-    def of(cls, given: "Goal | Events") -> "Goal":
+    def of(cls, given: Goal | Events) -> Goal:
         """A goal as it is, or a target as a goal."""
         return given if isinstance(given, Goal) else cls(given)
 
-    def posed(self, variables: Sequence[Variable], actions: Sequence[Action] = ()) -> "Goal":
+    def posed(self, variables: Sequence[Variable], actions: Sequence[Action] = ()) -> Goal:
         """This goal, read against the variables that it may name and the actions that it prices."""
         unread = self._utility is None or not all(one in variables for one in self._known)
         unpriced = self._costs and actions and not self._prices
@@ -83,13 +83,13 @@ class Goal:
             goal._prices = _prices(self._costs, actions)
         return goal
 
-    def with_costs(self, costs: Values) -> "Goal":
+    def with_costs(self, costs: Values) -> Goal:
         """This goal with other costs."""
         goal = copy.copy(self)
         goal._costs, goal._prices = _priced("cost", "ACTION", costs), {}
         return goal
 
-    def renamed(self, change: Callable[[str], str]) -> "Goal":
+    def renamed(self, change: Callable[[str], str]) -> Goal:
         """The goal as stated, with a change to the text of each event, variable and action."""
         goal = Goal(**self.stated())
         goal._events = tuple(change(e) if isinstance(e, str) else e for e in goal._events)
@@ -132,7 +132,7 @@ class Goal:
             return None
         return terms[0].factors[0].setting
 
-    def simplest(self) -> "Setting | Goal":
+    def simplest(self) -> Setting | Goal:
         """The target, if that says all that this goal does; else the goal."""
         return self if self.minimizes else self.target or self
 

@@ -30,11 +30,11 @@ class Hypotheses:
         """The graphs, with the axes of ``strengths``."""
         return np.asarray(self.strengths != 0)
 
-    def map(self, change: Callable[[Array], Array]) -> "Hypotheses":
+    def map(self, change: Callable[[Array], Array]) -> Hypotheses:
         """The same change to both arrays."""
         return Hypotheses(change(self.strengths), change(self.backgrounds))
 
-    def filled(self, base_rate: float, strength: float, background: float) -> "Hypotheses":
+    def filled(self, base_rate: float, strength: float, background: float) -> Hypotheses:
         """With these for the numbers that are not told. ``base_rate`` is for a root."""
         untold = np.where(self.edges.any(axis=-2), background, base_rate)
         return Hypotheses(

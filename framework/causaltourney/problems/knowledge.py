@@ -45,7 +45,7 @@ class Knowledge:
         required: Bools | bool = False,
         min_parents: Ints | int = 0,
         confounded: Bools | bool = False,
-    ) -> "Knowledge":
+    ) -> Knowledge:
         """Batched knowledge from arrays, each with or without a leading trial axis."""
         others = ~np.eye(len(names), dtype=bool)[None]
         needed = others & required
@@ -69,7 +69,7 @@ class Knowledge:
         possible: Edges = (),
         confounded: Edges = (),
         min_parents: Mapping[str, int] | None = None,
-    ) -> "Knowledge":
+    ) -> Knowledge:
         """Batched knowledge that all trials share, from (parent, child) pairs."""
 
         def position(name: str) -> int:
@@ -92,7 +92,7 @@ class Knowledge:
     @classmethod
     def from_ranks(
         cls, names: Sequence[str], target: GoalNames, ranks: Array, confounded: Bools | bool = False
-    ) -> "Knowledge":
+    ) -> Knowledge:
         """Batched knowledge that no edge runs from a higher rank to a lower one."""
         return cls.of(names, target, ranks[..., None] <= ranks[..., None, :], False, 0, confounded)
 
@@ -103,13 +103,13 @@ class Knowledge:
         target: GoalNames,
         effects: Bools,
         confounded: Bools | bool = False,
-    ) -> "Knowledge":
+    ) -> Knowledge:
         """Batched knowledge that ``effects`` marks the target's effects; the rest may be causes."""
         ranks = np.where(_marked(names, target), 1, 2 * effects)
         return cls.from_ranks(names, target, ranks, confounded)
 
     @classmethod
-    def joined(cls, parts: Sequence["Knowledge"]) -> "Knowledge":
+    def joined(cls, parts: Sequence[Knowledge]) -> Knowledge:
         """The trials of some batches, each ``spread``, one after the other."""
         joined = map(np.concatenate, zip(*(part.arrays.values() for part in parts), strict=True))
         return parts[0]._map(lambda _: next(joined))
@@ -130,7 +130,7 @@ class Knowledge:
         """Whether a variable may be a cause of the target."""
         return self.causes[..., self.names.index(variable)]
 
-    def spread(self, trials: int) -> "Knowledge":
+    def spread(self, trials: int) -> Knowledge:
         """Batched knowledge, read-only, with every trial axis at its full length."""
 
         def spread(array: Array) -> Array:
@@ -140,15 +140,15 @@ class Knowledge:
 
         return self._map(spread)
 
-    def take(self, trials: Selection) -> "Knowledge":
+    def take(self, trials: Selection) -> Knowledge:
         """Some trials of a batch."""
         return self._map(lambda array: take(array, trials))
 
-    def trial(self, index: int) -> "Knowledge":
+    def trial(self, index: int) -> Knowledge:
         """One trial of a batch, without the trial axis."""
         return self._map(lambda array: array[index % len(array)])
 
-    def in_order(self, names: Sequence[str]) -> "Knowledge":
+    def in_order(self, names: Sequence[str]) -> Knowledge:
         """The same knowledge, batched, with its variables in the order of ``names``."""
         if sorted(names) != sorted(self.names):
             raise InputError(f"the knowledge is of {', '.join(self.names)}, not {', '.join(names)}")
@@ -163,7 +163,7 @@ class Knowledge:
             )
         return replace(moved, names=tuple(names), hypotheses=told)
 
-    def groups(self) -> list[tuple["Knowledge", Ints]]:
+    def groups(self) -> list[tuple[Knowledge, Ints]]:
         """The distinct constraints on graphs in a batch, each with the trials that have it."""
         arrays = (self.possible, self.required, self.min_parents, self.confounded)
         varying = [a.reshape(len(a), -1) for a in arrays if len(a) > 1 and a.strides[0]]
@@ -174,7 +174,7 @@ class Knowledge:
             trials.setdefault(b"".join(a[index].tobytes() for a in varying), []).append(index)
         return [(self.trial(members[0]), np.array(members)) for members in trials.values()]
 
-    def _map(self, change: Callable[[Array], Array]) -> "Knowledge":
+    def _map(self, change: Callable[[Array], Array]) -> Knowledge:
         arrays = (self.causes, self.possible, self.required, self.min_parents, self.confounded)
         causes, possible, required, least, confounded = map(change, arrays)
         onsets = None if self.onsets is None else change(self.onsets)

@@ -19,7 +19,7 @@ class Scatter(NamedTuple):
     products: Floats
 
     @classmethod
-    def of(cls, columns: Floats, weights: Array) -> "Scatter":
+    def of(cls, columns: Floats, weights: Array) -> Scatter:
         """From ``columns`` (trials, variables, rows) and ``weights`` (trials, rows).
 
         A row with a NaN is left out.
@@ -36,12 +36,12 @@ class Scatter(NamedTuple):
         """The unbiased estimate; NaN from fewer than two rows."""
         return ratio(self.products, np.maximum(self.rows - 1, 0)[..., None, None])
 
-    def among(self, axes: Axes) -> "Scatter":
+    def among(self, axes: Axes) -> Scatter:
         """Some of the variables, in a batch."""
         at = np.array(axes, np.int64)
         return Scatter(self.rows, self.mean[:, at], self.products[:, at[:, None], at])
 
-    def pooled(self, other: "Scatter") -> "Scatter":
+    def pooled(self, other: Scatter) -> Scatter:
         """The rows of two batches together (Chan, Golub & LeVeque 1979)."""
         rows, gap = self.rows + other.rows, other.mean - self.mean
         share = ratio(other.rows, rows, 0)[:, None]
@@ -64,11 +64,11 @@ class Summarised(Record):
     def _count(self, axes: Axes, without: Axes) -> Ints:
         return self._scatter.rows.astype(np.int64) * (OBSERVED not in without)
 
-    def take(self, trials: Selection) -> "Summarised":
+    def take(self, trials: Selection) -> Summarised:
         some = Scatter(*(part[trials] for part in self._scatter))
         return Summarised(some, self._seeds[trials], self._reason)
 
-    def without_order(self, reason: str) -> "Summarised":
+    def without_order(self, reason: str) -> Summarised:
         return Summarised(self._scatter, self._seeds, reason)
 
     def observed_only(self) -> bool:

@@ -86,7 +86,7 @@ class Problem:
         knowledge: Knowledge | Literal["none", "roles", "order"] = "roles",
         numeric: Sequence[str] = (),
         **options: Any,
-    ) -> "Problem":
+    ) -> Problem:
         """A problem from a file, a data frame or a mapping of columns, in the rows' own order.
 
         ``target`` is an event or a ``Goal``. A lever is ``NAME=VALUE``, or ``NAME`` for all its
@@ -200,14 +200,14 @@ class Problem:
         data = self.observed.alike(new, self.actions)
         return data if self.batched else data.trial(0)
 
-    def trial(self, index: int) -> "Problem":
+    def trial(self, index: int) -> Problem:
         """One trial of a batch, without the trial axis. It draws on the same budget."""
         data = self.observed if self._forgets else self.data
         view = self._view(data.trial(index), self._first + index)
         view._news, view._rng = [], []
         return view
 
-    def as_batch(self) -> "Problem":
+    def as_batch(self) -> Problem:
         """This problem with a trial axis: a batch of one if it had none."""
         return self if self.batched else self._view(self.observed.as_batch(), self._first)
 
@@ -215,7 +215,7 @@ class Problem:
     def _span(self) -> slice:
         return slice(self._first, self._first + self.trials)
 
-    def _view(self, observed: Data, first: int) -> "Problem":
+    def _view(self, observed: Data, first: int) -> Problem:
         view = object.__new__(Problem)
         view.observed, view._first, view.goal = observed, first, self.goal
         view.actions, view.budget, view._laboratory = self.actions, self.budget, self._laboratory

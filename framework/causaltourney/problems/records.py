@@ -48,16 +48,14 @@ class Patterns:
     taken: Ints
 
     @classmethod
-    def of(
-        cls, columns: Array, weights: Ints | int = 1, taken: Ints | int = OBSERVED
-    ) -> "Patterns":
+    def of(cls, columns: Array, weights: Ints | int = 1, taken: Ints | int = OBSERVED) -> Patterns:
         """Rows whose weights and actions are broadcast to fit."""
         shape = (len(columns), columns.shape[-1])
         spread = (np.broadcast_to(np.asarray(part, np.int64), shape) for part in (weights, taken))
         return cls(read_only(columns), *spread)
 
     @classmethod
-    def join(cls, parts: Sequence["Patterns"]) -> "Patterns":
+    def join(cls, parts: Sequence[Patterns]) -> Patterns:
         """The rows of all parts, one after the other."""
         if len(parts) == 1:
             return parts[0]
@@ -92,10 +90,10 @@ class Record(ABC):
     def _count(self, axes: Axes, without: Axes) -> Ints: ...
 
     @abstractmethod
-    def take(self, trials: Selection) -> "Record":
+    def take(self, trials: Selection) -> Record:
         """Some of the trials."""
 
-    def without_order(self, reason: str) -> "Record":
+    def without_order(self, reason: str) -> Record:
         """The same observations, whose rows cannot be asked for."""
         return Unordered(self.counts(tuple(range(len(self.sizes)))), reason)
 
@@ -147,7 +145,7 @@ class Counted(Record):
             self._margins[axes] = margin
         return margin
 
-    def take(self, trials: Selection) -> "Counted":
+    def take(self, trials: Selection) -> Counted:
         return Counted(self._table[trials], self._seeds[trials])
 
     def patterns(self) -> Patterns:
@@ -184,7 +182,7 @@ class Unordered(Counted):
         super().__init__(table, np.zeros(len(table), np.uint64))
         self._reason = reason
 
-    def take(self, trials: Selection) -> "Unordered":
+    def take(self, trials: Selection) -> Unordered:
         return Unordered(self._table[trials], self._reason)
 
     def sequence(self) -> Patterns:
@@ -199,7 +197,7 @@ class Ordered(Counted):
         super().__init__(table, np.zeros(len(table), np.uint64))
         self._rows = rows
 
-    def take(self, trials: Selection) -> "Ordered":
+    def take(self, trials: Selection) -> Ordered:
         return Ordered(self._rows.take(trials))
 
     def sequence(self) -> Patterns:
@@ -221,7 +219,7 @@ class Listed(Record):
         incomplete: Container[str] = (),
         weights: Ints | int = 1,
         taken: Ints | int = OBSERVED,
-    ) -> "Listed":
+    ) -> Listed:
         """The record of values with axes (trials, rows, variables), NaN where missing."""
         numeric = any(variable.numeric for variable in variables)
         shape, sizes = (len(rows), len(variables), rows.shape[1]), []
@@ -256,7 +254,7 @@ class Listed(Record):
         counts = tally(columns, picked, np.array(weights, order="C"), math.prod(shape))
         return counts.reshape(self.trials, *shape)
 
-    def take(self, trials: Selection) -> "Listed":
+    def take(self, trials: Selection) -> Listed:
         rows = self._rows
         part = Patterns.of(rows.columns[trials], rows.weights[trials], rows.taken[trials])
         return Listed(self.sizes, part)

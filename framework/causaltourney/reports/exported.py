@@ -41,7 +41,7 @@ class Header:
     block_size: int
 
     @classmethod
-    def of(cls, cell: Cell, block: Block, trials: int) -> "Header":
+    def of(cls, cell: Cell, block: Block, trials: int) -> Header:
         """The question of a cell, from its first block."""
         actions = tuple(map(StoredAction.of, block.told))
         sizes = (trials, cell.samples, bool(block.table_cells(cell)))
@@ -103,7 +103,7 @@ def read_export(folder: str | os.PathLike[str]) -> Export:
         possible, required, confounded = _edges(path, question)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or 'no such file'}") from None
-    except (ValueError, LookupError, pa.ArrowException):
+    except ValueError, LookupError, pa.ArrowException:
         raise InputError(f"{path} is not as export wrote it; export the cell again") from None
     names = tuple(variable.name for variable in question.variables)
     timing = None if np.isnan(onsets).all() else onsets

@@ -50,7 +50,7 @@ class View:
     where: Mapping[str, Value] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, results: Results, **choices: Unpack[Choices]) -> "View":
+    def of(cls, results: Results, **choices: Unpack[Choices]) -> View:
         """The view that a user chose, with every name checked."""
         _check("argument", choices, Choices.__annotations__)
         scenario, where = choices.get("scenario"), choices.get("where", {})

@@ -146,7 +146,7 @@ class Block:
             if cell.budget + (0 if self.table_cells(cell) else cell.samples) > most:
                 raise TooLarge(f"rows of {width} variables are limited to {most:,}")
 
-    def batches(self, cell: Cell, trials: range, forgets: bool = False) -> Iterator["Batch"]:
+    def batches(self, cell: Cell, trials: range, forgets: bool = False) -> Iterator[Batch]:
         """The batches that hold some of the block's trials, given by their positions.
 
         Those for a strategy that ``forgets`` hold no rows, and are bounded by the time of a call.

@@ -52,7 +52,7 @@ class ScenarioNote:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, scenario: Scenario, sample: Block) -> "ScenarioNote":
+    def of(cls, scenario: Scenario, sample: Block) -> ScenarioNote:
         """Describe a scenario from a sample of its worlds.
 
         Where they offer no graph, the edges are those whose direction strategies are told.
@@ -115,7 +115,7 @@ class StrategyNote:
     params: dict[str, Value] = field(default_factory=dict, hash=False)
 
     @classmethod
-    def of(cls, entrant: Strategy) -> "StrategyNote":
+    def of(cls, entrant: Strategy) -> StrategyNote:
         """Describe an entrant."""
         words = ["--strategy", entrant.source, *set_arguments(entrant.settings, f"{entrant.name}.")]
         arguments = tuple(words) if entrant.origin else ()
@@ -124,7 +124,7 @@ class StrategyNote:
         name = replace(entrant, settings={}, swept=()).label
         return cls(entrant.label, *about, arguments, name, params | dict(entrant.settings))
 
-    def completed(self) -> "StrategyNote":
+    def completed(self) -> StrategyNote:
         """With the name and the parameters that its label shows, if it was saved without them."""
         if self.name:
             return self

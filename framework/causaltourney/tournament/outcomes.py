@@ -40,7 +40,7 @@ class Failure:
     message: str
     crash: bool = False
 
-    def within(self, start: int, stop: int) -> list["Failure"]:
+    def within(self, start: int, stop: int) -> list[Failure]:
         """The part of this failure that lies in a range of trials, if any does."""
         start, stop = max(self.start, start), min(self.stop, stop)
         return [replace(self, start=start, stop=stop)] if start < stop else []
@@ -84,7 +84,7 @@ class Outcome:
     scores: Floats | None = None
 
     @classmethod
-    def blank(cls, trials: int, actions: int | None = None) -> "Outcome":
+    def blank(cls, trials: int, actions: int | None = None) -> Outcome:
         """An outcome to fill in. With a number of ``actions``, it holds scores and shares too."""
         accuracy, regret = np.zeros((2, trials))
         choice, top_score = np.zeros(trials, np.int32), np.full(trials, np.nan)
@@ -93,7 +93,7 @@ class Outcome:
             outcome.shares, outcome.scores = np.zeros((2, trials, actions))
         return outcome
 
-    def head(self, count: int, start: int) -> "Outcome":
+    def head(self, count: int, start: int) -> Outcome:
         """The first trials of a block that begins at ``start``, without their scores and shares."""
         span = range(self.span.start, min(self.span.stop, count))
         return Outcome(
@@ -108,7 +108,7 @@ class Outcome:
             self.declined,
         )
 
-    def overlaid(self, new: "Outcome", start: int) -> "Outcome":
+    def overlaid(self, new: Outcome, start: int) -> Outcome:
         """This outcome with the trials of another play, in a block that begins at ``start``."""
         if self.declined is not None or new.declined is not None:
             longer = max(self, new, key=lambda outcome: len(outcome.choice))
@@ -189,7 +189,7 @@ class Played:
         """The scenario's diagnostics, and the standard properties by their full names."""
         return self.diagnostics | {WORLD + name: one for name, one in self.properties.items()}
 
-    def head(self, count: int) -> "Played":
+    def head(self, count: int) -> Played:
         """The first trials."""
         baselines = Baselines(*(values[:count] for values in self.baselines))
         facts = {name: values[:count] for name, values in self.diagnostics.items()}
@@ -197,7 +197,7 @@ class Played:
         properties = {name: values[:count] for name, values in self.properties.items()}
         return Played(self.start, baselines, facts, outcomes, self.witness, properties)
 
-    def merged(self, new: "Played") -> "Played":
+    def merged(self, new: Played) -> Played:
         """This block, with the further strategies and trials of another play of it."""
         outcomes = dict(self.outcomes)
         for label, outcome in new.outcomes.items():

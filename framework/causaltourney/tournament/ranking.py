@@ -102,7 +102,7 @@ class _Loss:
     most: float
 
     @classmethod
-    def average(cls, parts: Sequence["_Loss"]) -> "_Loss":
+    def average(cls, parts: Sequence[_Loss]) -> _Loss:
         large, most = np.mean([(part.large, part.most) for part in parts], axis=0).tolist()
         return cls(Moments.average([part.moments for part in parts]), large, most)
 

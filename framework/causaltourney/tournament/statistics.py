@@ -39,13 +39,13 @@ class Estimate:
         return max(self.high - self.value, self.value - self.low)
 
     @classmethod
-    def normal(cls, value: float, error: float, low: float, high: float) -> "Estimate":
+    def normal(cls, value: float, error: float, low: float, high: float) -> Estimate:
         """A mean of many trials with its standard error, known to lie from ``low`` to ``high``."""
         ends = np.clip(value + normal_margin(np.array([-error, error])), low, high)
         return cls(float(value), *ends.tolist())
 
     @classmethod
-    def around(cls, value: float, margin: float, reach: float) -> "Estimate":
+    def around(cls, value: float, margin: float, reach: float) -> Estimate:
         """A difference with its margin, where none can be larger than ``reach`` either way."""
         low, high = np.clip([value - margin, value + margin], min(-reach, value), max(reach, value))
         return cls(value, float(low), float(high))
@@ -64,7 +64,7 @@ class Moments:
     worlds: float
 
     @classmethod
-    def over_cells(cls, totals: Floats, trials: Floats, worlds: Sequence[Hashable]) -> "Moments":
+    def over_cells(cls, totals: Floats, trials: Floats, worlds: Sequence[Hashable]) -> Moments:
         """The mean over cells, from totals (cells, series, lanes) and trials (cells, lanes).
 
         Each cell is a stratum. Cells with equal ``worlds`` keys are pooled world by world.
@@ -82,7 +82,7 @@ class Moments:
         return cls(means.mean(axis=0), covariance / len(worlds) ** 2, freedom, drawn)
 
     @classmethod
-    def average(cls, parts: Sequence["Moments"]) -> "Moments":
+    def average(cls, parts: Sequence[Moments]) -> Moments:
         """The plain mean of independent estimates."""
         return cls(
             np.mean([part.means for part in parts], axis=0),
@@ -91,11 +91,11 @@ class Moments:
             len(parts) ** 2 / sum(1 / part.worlds for part in parts),
         )
 
-    def without_last(self) -> "Moments":
+    def without_last(self) -> Moments:
         """All series but the last."""
         return Moments(self.means[:-1], self.covariance[:-1, :-1], self.freedom, self.worlds)
 
-    def over_last(self) -> "Moments":
+    def over_last(self) -> Moments:
         """The ratio of each other series to the last, by the delta method."""
         ratios = self.means[:-1] / self.means[-1]
         slopes = np.column_stack([np.eye(len(ratios)), -ratios]) / self.means[-1]

@@ -88,7 +88,7 @@ class Tallies:
                 self.failures[at] += outcome.failed.sum()
                 self.first_failure.setdefault(at, outcome.failures[0])
 
-    def within(self, lanes: Bools) -> "Tallies":
+    def within(self, lanes: Bools) -> Tallies:
         """These tallies with some of the lanes, and so with some of each cell's trials."""
         part = copy.copy(self)
         for name in ("regret", "accuracy", "guess_regret", "guess_accuracy", "trials"):

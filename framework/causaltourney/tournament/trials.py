@@ -23,7 +23,7 @@ class Trials:
     notes: tuple[str, ...]
 
     @classmethod
-    def kept(cls, results: Results) -> "Trials":
+    def kept(cls, results: Results) -> Trials:
         """The trials that some results hold."""
         if not results.blocks:
             raise InputError("these results lack their trials; give the folder of a saved run")

@@ -171,7 +171,7 @@ class Turn:
         result: Decision | BaseException
         try:
             result = self.strategy.answer(problem, self._batch.cell.key, self._first + trials.start)
-        except (Declined, KeyboardInterrupt):
+        except Declined, KeyboardInterrupt:
             raise
         except BaseException as error:
             result = error

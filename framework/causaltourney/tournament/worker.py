@@ -34,7 +34,7 @@ class Slot(IntEnum):
     PROCESS = 7
 
 
-def open_pulse(path: str) -> "memoryview[int]":
+def open_pulse(path: str) -> memoryview[int]:
     """The numbers in a pulse file, shared with all who open it."""
     with open(path, "r+b") as file:
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
@@ -51,7 +51,7 @@ class Setup(NamedTuple):
 @dataclass
 class _Process:
     stderr: int
-    playing: "tuple[Referee, memoryview[int]] | None" = None
+    playing: tuple[Referee, memoryview[int]] | None = None
 
 
 _process: _Process
@@ -78,7 +78,7 @@ def prepare() -> None:
     warm_up()
 
 
-def play(setup: Setup | None, jobs: "list[Job]") -> "tuple[list[Played], float] | None":
+def play(setup: Setup | None, jobs: list[Job]) -> tuple[list[Played], float] | None:
     """Play jobs, and return them with the seconds taken; None if the setup has yet to be sent."""
     from causaltourney.kernels import clock
 
@@ -101,7 +101,7 @@ def play(setup: Setup | None, jobs: "list[Job]") -> "tuple[list[Played], float] 
     return results, clock.now() - began
 
 
-def _set_up(setup: Setup) -> "tuple[Referee, memoryview[int]]":
+def _set_up(setup: Setup) -> tuple[Referee, memoryview[int]]:
     from causaltourney.kernels import clock
 
     def pause(paused: bool) -> None:

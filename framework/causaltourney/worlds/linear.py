@@ -123,7 +123,7 @@ class LinearWorld(AdditiveWorld):
             seen[:, position] = _expected(utility, given, names)
         return Survey(self.conditional(utility), seen, correlation)
 
-    def alone(self, world: int) -> "LinearWorld":
+    def alone(self, world: int) -> LinearWorld:
         at, hidden = world % self.size, [variable.name for variable in self.hidden]
         parts = self.weights[at], self.intercepts[at], self.scales[at]
         return LinearWorld(self.names, *parts, self.shocks, hidden, self.order[at, None])

@@ -198,7 +198,7 @@ class NetworkWorld(World):
         network = recorder.as_nodes(self.network(world)) if kept else self.network(world)
         try:
             return float(conditional(network, utility, [*settings, *kept])[0])
-        except (ImpossibleEvidence, TooLarge):
+        except ImpossibleEvidence, TooLarge:
             return None
 
     def mechanisms(self, world: int) -> list[tuple[str, tuple[str, ...], str]]:

@@ -38,7 +38,7 @@ class Recording:
     missing_if: Mapping[str, Events] = field(default_factory=dict)
     selection: Events = ()
 
-    def recorder(self, variables: Sequence[Variable], hidden: Sequence[Variable]) -> "Recorder":
+    def recorder(self, variables: Sequence[Variable], hidden: Sequence[Variable]) -> Recorder:
         """This recording, read against the recorded and the hidden variables of some worlds."""
         names, known, losses = [variable.name for variable in variables], [*variables, *hidden], {}
         for name, event in self.missing_if.items():

@@ -34,7 +34,7 @@ class Truth(NamedTuple):
     errors: Floats
 
     @classmethod
-    def of(cls, found: "Floats | Truth") -> "Truth":
+    def of(cls, found: Floats | Truth) -> Truth:
         """What ``World.values`` gave, where a plain array has no error."""
         return found if isinstance(found, Truth) else cls(found, np.zeros((1, 1)))
 

@@ -37,7 +37,7 @@ class Cases:
         forced: Ints,
         trial: int,
         rng: np.random.Generator,
-    ) -> "Cases":
+    ) -> Cases:
         """From ``merged_rows`` of the visible variables, in which a missing state is the size.
 
         ``natural`` says whether an action leaves a variable alone, and ``forced`` which state it
@@ -74,7 +74,7 @@ class Cases:
         return Rows(self.guess, self.records.natural * self.counts.astype(float), self.space.sizes)
 
     @property
-    def complete(self) -> "Cases":
+    def complete(self) -> Cases:
         """The records that lack no value but those of hidden causes."""
         lacking = self.unknown[: self.space.visible]
         return self.take(~lacking.max(axis=0)) if lacking.any() else self
@@ -85,13 +85,13 @@ class Cases:
         space = self.space
         return proposals(space.open, space.goal, space.sizes, self.guess, self.counts)
 
-    def without(self, sinks: Bools) -> "Cases":
+    def without(self, sinks: Bools) -> Cases:
         """As if some variables that have no children had not been recorded."""
         (states, natural, known), gone = self.records, sinks[:, None]
         states = np.where(gone, self.space.sizes[:, None], states)
         return replace(self, records=Records(states, natural & ~gone, np.where(gone, 0, known)))
 
-    def take(self, kept: Bools) -> "Cases":
+    def take(self, kept: Bools) -> Cases:
         """Some of the records."""
         records = Records(*(part.compress(kept, axis=1) for part in self.records))
         return replace(self, records=records, counts=self.counts[kept], taken=self.taken[kept])

@@ -36,7 +36,7 @@ class LatentChain(Chain):
         self._room = room_for(cases, noise > 0)
         self._moves = min(int(np.count_nonzero(self.prior.proposals)), _MOST_MOVES)
 
-    def without(self, sinks: Bools) -> "LatentChain":
+    def without(self, sinks: Bools) -> LatentChain:
         """A chain that goes on from here, as if some variables without children were not there."""
         rates = self.prior.proposals * ~sinks[:, None]
         chain = LatentChain(self.cases.without(sinks), self.noise, rates)

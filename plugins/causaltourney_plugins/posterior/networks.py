@@ -115,7 +115,7 @@ class _Group:
             if child in world:
                 self.edges[:, at] = world[child].parents[used]
 
-    def takes(self, other: "_Group", sizes: Ints) -> bool:
+    def takes(self, other: _Group, sizes: Ints) -> bool:
         """Take in another group, unless inference would then be dear or meet a cycle."""
         edges = self.edges | other.edges
         if (self.wide != other.wide).any() or len(sinks_first(edges)) < len(edges):

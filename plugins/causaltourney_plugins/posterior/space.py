@@ -56,7 +56,7 @@ class Space:
         knowledge: Knowledge,
         kept: Ints,
         core: Bools,
-    ) -> "Space":
+    ) -> Space:
         """The space of the variables at the positions ``kept``.
 
         Only those edges stay open that lead to the goal or lie within the ``core`` (kept).

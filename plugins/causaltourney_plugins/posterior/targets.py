@@ -29,7 +29,7 @@ class Targets:
     chances: Floats
 
     @classmethod
-    def of(cls, action: Action, space: Space, cases: Cases, natural: Floats) -> "Targets":
+    def of(cls, action: Action, space: Space, cases: Cases, natural: Floats) -> Targets:
         """From the action's complete ``cases``, and their values' ``natural`` chances."""
         hit = 1 / max(space.visible, 2)
         weak = np.full(len(_HOLDS) - 2, (1 - SURE_HITS) / (len(_HOLDS) - 2))

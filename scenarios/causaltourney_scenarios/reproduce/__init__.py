@@ -3,8 +3,6 @@
 Every run imports this module, so its annotations stay unevaluated until the command line is built.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated, Any
 

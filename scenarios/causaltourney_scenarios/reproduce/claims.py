@@ -40,7 +40,7 @@ class Claim:
     @classmethod
     def of(
         cls, part: str, says: str, test: str, holds: bool, wording: str, *values: float
-    ) -> "Claim":
+    ) -> Claim:
         """A claim whose ``wording`` has a format field for each of the values."""
         return cls(
             part, says, wording.format(*values), test, bool(holds), tuple(map(float, values))

@@ -65,14 +65,14 @@ def paper_charts(studies: Studies) -> list[Chart]:
     ]
 
 
-def _titled(title: str, draw: "partial[None]", figure: "Figure") -> None:
+def _titled(title: str, draw: partial[None], figure: Figure) -> None:
     width, height = figure.get_size_inches()
     figure.subplots_adjust(0.8 / width, 0.85 / height, 1 - 0.25 / width, 1 - 0.55 / height)
     figure.suptitle(title, y=1 - 0.08 / height)
     draw(figure)
 
 
-def _recovery(first: Results, figure: "Figure") -> None:
+def _recovery(first: Results, figure: Figure) -> None:
     axes, samples = figure.subplots(), levels(first, "samples")
     places = parameter_axis(axes, samples)
     for look, causes in enumerate(levels(first, "causes")):
@@ -83,7 +83,7 @@ def _recovery(first: Results, figure: "Figure") -> None:
     figure.legend(loc="lower center", ncols=len(axes.lines), columnspacing=1)
 
 
-def _panels(results: Results, rows: Sequence[tuple[str, dict[str, Any]]], figure: "Figure") -> None:
+def _panels(results: Results, rows: Sequence[tuple[str, dict[str, Any]]], figure: Figure) -> None:
     """A column for each number of causes, and a row for each measure with its fixed parameters."""
     samples, columns = levels(results, "samples"), levels(results, "causes")
     alike = len({measure for measure, _ in rows}) == 1
@@ -108,7 +108,7 @@ def _panels(results: Results, rows: Sequence[tuple[str, dict[str, Any]]], figure
     figure.legend(lines, [*MODELS, "a guess"], loc="lower center", ncols=len(lines))
 
 
-def _correlation(intervals: Sequence[Interval], figure: "Figure") -> None:
+def _correlation(intervals: Sequence[Interval], figure: Figure) -> None:
     *panels, histogram = grid = figure.subplots(1, 3, sharex=True, gridspec_kw={"wspace": 0.3})
     middles = np.array([(one.low + one.high) / 2 for one in intervals])
     for axes, (measure, (name, scale)) in zip(panels, _MEASURES.items(), strict=True):

@@ -46,7 +46,7 @@ class Diagram:
         nodes = [name for name in topological_order(graph.parents) if name not in graph.latent]
         return (*nodes, *(graph.labels[name] for name in nodes if name in graph.labels))
 
-    def matched(self, study: Study) -> "Diagram":
+    def matched(self, study: Study) -> Diagram:
         """The graph with the table's spellings. A node that is no column in use is hidden, and
         a column that is not drawn but comes before may cause any other."""
         with at(self.source):

@@ -99,7 +99,7 @@ def _usual_doses(doses: Floats, weights: Floats) -> list[float]:
         grid = np.union1d(grid, np.quantile(np.unique(doses), _QUANTILES, method="nearest"))
     gaps = np.minimum(np.diff(grid, prepend=-np.inf), np.diff(grid, append=np.inf))
     digits = [-math.floor(math.log10(gap / 2)) for gap in gaps]
-    rounded = np.array(list(map(round, grid.tolist(), digits)))
+    rounded = np.array(list(map(round, grid.tolist(), digits, strict=True)))
     return list(np.where((doses.min() <= rounded) & (rounded <= doses.max()), rounded, grid))
 
 

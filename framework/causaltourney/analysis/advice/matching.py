@@ -91,7 +91,7 @@ def _similarity(node: str, name: str) -> Similarity:
     ratio = matcher.ratio() if matcher.real_quick_ratio() >= 0.6 else 0
     if one[0] == other[0] and (ratio >= 0.8 or sorted(one) == sorted(other)):
         return Similarity.CLOSE
-    one_letter = len(one) == len(other) and sum(map(str.__ne__, one, other)) == 1
+    one_letter = len(one) == len(other) and sum(map(str.__ne__, one, other, strict=True)) == 1
     if one_letter or ratio >= (0.6 if one[:3] == other[:3] else 0.75):
         return Similarity.FAINT
     return Similarity.NONE

@@ -23,7 +23,7 @@ class Outcome:
     columns: dict[str, Floats]
 
     @classmethod
-    def of(cls, table: DataTable, goal: Goal) -> "Outcome":
+    def of(cls, table: DataTable, goal: Goal) -> Outcome:
         """The goal in a table."""
         texts = goal.texts
         variables = tuple(_variable(table[name], texts) for name in goal_columns(table, goal))
@@ -36,7 +36,7 @@ class Outcome:
         )
 
     @classmethod
-    def amount(cls, values: Floats) -> "Outcome":
+    def amount(cls, values: Floats) -> Outcome:
         """The mean of some numbers, under a name that no column has."""
         variable = Variable("\0amount", NUMERIC)
         return cls(

@@ -41,7 +41,7 @@ class Request:
     labels: Sequence[str] = ()
     numbers: Sequence[str] = ()
 
-    def spelled(self, table: DataTable) -> "Request":
+    def spelled(self, table: DataTable) -> Request:
         """The same, with lists taken apart and every column named as in the table."""
         named: dict[str, Any] = {
             "drawn": [table[name].name for name in self.drawn if name in table]

@@ -31,7 +31,7 @@ class Coded:
     scale: bool
 
     @classmethod
-    def of(cls, cells: Array, weights: Floats) -> "Coded":
+    def of(cls, cells: Array, weights: Floats) -> Coded:
         """Floats are numbers, and integers are labels."""
         cells = bounded(cells) if cells.dtype.kind == "f" else cells
         values, codes = np.unique(cells, return_inverse=True)

@@ -54,12 +54,12 @@ class Probe:
     disguise: Literal["none", "names", "columns", "actions"] = "none"
 
     @classmethod
-    def of(cls, **settings: object) -> "Probe":
+    def of(cls, **settings: object) -> Probe:
         """The first half of a batch that has spare trials to swap in."""
         cell = one_cell(_probe, {"samples": 60, **settings}, seed=0)
         return cls(Batch(cell, Block(cell, 0, 2 * TRIALS), slice(0, 2 * TRIALS)), np.arange(TRIALS))
 
-    def among_others(self) -> "Probe":
+    def among_others(self) -> Probe:
         """The first half of these trials, in a batch with different company."""
         return replace(self, trials=np.where(self.trials < TRIALS // 2, 0, TRIALS) + self.trials)
 

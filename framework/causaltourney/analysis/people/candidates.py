@@ -25,7 +25,7 @@ class Candidates:
     truth: Floats | None
 
     @classmethod
-    def listed(cls, stimuli: Stimuli) -> "Candidates":
+    def listed(cls, stimuli: Stimuli) -> Candidates:
         """A given list. It knows its truth only if the goal is to learn a graph."""
         goals = [task.goal for task in stimuli.tasks if isinstance(task.goal, WhichGraph)]
         if not goals:
@@ -36,7 +36,7 @@ class Candidates:
         return cls(stimuli, stimuli.gather(values))
 
     @classmethod
-    def drawn(cls, cell: Cell, count: int) -> "Candidates":
+    def drawn(cls, cell: Cell, count: int) -> Candidates:
         """The data sets of a cell's first trials, without repeats."""
         sample = preview(cell)
         sample.check_feasible(cell)
@@ -66,13 +66,13 @@ class Candidates:
         everything = cls(numbered(cell.scenario.name, count, (task,)), np.concatenate(truth))
         return everything.take(np.sort(distinct_rows(keys)[0]))
 
-    def take(self, positions: Ints) -> "Candidates":
+    def take(self, positions: Ints) -> Candidates:
         """Some of them."""
         truth = None if self.truth is None else self.truth[positions]
         stimuli = self.stimuli.take(positions)
         return Candidates(stimuli, None if truth is None else truth[:, : stimuli.offered.shape[1]])
 
-    def meeting(self, min_count: int, min_lead: float) -> "Candidates":
+    def meeting(self, min_count: int, min_lead: float) -> Candidates:
         """Those that show each lever set and not set so often, and whose best option leads."""
         kept = np.ones(len(self.stimuli), bool)
         for task in self.stimuli.tasks:

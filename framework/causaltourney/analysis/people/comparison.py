@@ -127,7 +127,7 @@ class Fitted:
     held_out: Floats
 
     @classmethod
-    def of(cls, model: Model, sample: Sample) -> "Fitted":
+    def of(cls, model: Model, sample: Sample) -> Fitted:
         """Fit a model."""
         everything = estimate(model, sample.training)
         estimates = everything.take(sample.owner)
@@ -138,7 +138,7 @@ class Fitted:
     def parameters(self) -> list[dict[str, float]]:
         """Each person's parameters, by name."""
         own = self.estimates
-        return list(map(own.model.parameters, own.points, own.values))
+        return list(map(own.model.parameters, own.points, own.values, strict=True))
 
 
 def best_models(fits: Sequence[Fitted]) -> Bools:

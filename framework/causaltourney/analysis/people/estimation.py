@@ -24,7 +24,7 @@ class Estimates:
     points: Floats
     values: Floats
 
-    def take(self, units: Ints) -> "Estimates":
+    def take(self, units: Ints) -> Estimates:
         """Some of the units."""
         return Estimates(self.model, self.points[units], self.values[units])
 

@@ -90,7 +90,7 @@ def _shown(stimuli: Stimuli, at: int) -> _Record:
             f"graph{n + 1}": write_graph(edges, names) for n, edges in enumerate(rivals.edges)
         }
     if rows := task.cases[trial].tolist():
-        record["rows"] = [list(map(_cell, task.variables, row)) for row in rows]
+        record["rows"] = [list(map(_cell, task.variables, row, strict=True)) for row in rows]
     return record
 
 

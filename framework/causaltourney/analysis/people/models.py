@@ -151,7 +151,7 @@ def strategy_model(
     usual = evidence({})
     sides = tuple(
         side
-        for side in map(Side, free, free.values())
+        for side in map(Side, free, free.values(), strict=True)
         if not all(same(evidence({side.name: side.value(x)}), usual) for x in _TRIED)
     )
     if len(sides) > MAX_PARAMETERS:

@@ -84,7 +84,9 @@ class Recovery:
         values = self._noise.values(model, rng.uniform(0.25, 1.75, self._people))
         answers = simulated(model, points, values, len(self._stimuli), rng)
         fitted = Fitted.of(model, Sample(self._stimuli, as_answers(answers, self._stimuli)))
-        truths = np.array([[*one.values()] for one in map(model.parameters, points, values)])
+        truths = np.array(
+            [[*one.values()] for one in map(model.parameters, points, values, strict=True)]
+        )
         errors = np.abs(np.array([[*one.values()] for one in fitted.parameters]) - truths)
         scaled = (
             np.hstack([points, values]),

@@ -45,10 +45,10 @@ class Response(ABC):
         """An answer for each of the (units, stimuli) of ``expected``."""
 
     @abstractmethod
-    def guessing(self) -> "Response":
+    def guessing(self) -> Response:
         """The response of someone whose evidence is always zero."""
 
-    def suited(self, evidence: Floats) -> "Response":
+    def suited(self, evidence: Floats) -> Response:
         """This response, with bounds that suit a strategy's evidence."""
         return self
 

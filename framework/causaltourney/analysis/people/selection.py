@@ -35,7 +35,7 @@ class Behaviour:
     favourites: Bools | None
 
     @classmethod
-    def of(cls, evidence: Floats, stimuli: Stimuli, noise: Noise) -> "Behaviour":
+    def of(cls, evidence: Floats, stimuli: Stimuli, noise: Noise) -> Behaviour:
         """From the evidence of a ``Rating`` or a ``Softmax``."""
         if stimuli.rated:
             return cls(evidence[0] / noise.value, None)
@@ -48,13 +48,13 @@ class Behaviour:
         shares = lapse.evidence(np.where(stimuli.offered, evidence, np.nan))[0]
         return cls(chances[0], choice_shares(shares) > 0)
 
-    def agrees(self, other: "Behaviour") -> Bools:
+    def agrees(self, other: Behaviour) -> Bools:
         """Where two have a favourite in common, or rate within a standard deviation."""
         if self.favourites is None or other.favourites is None:
             return np.asarray(np.abs(self.answers - other.answers)[:, 0] < 1)
         return np.asarray((self.favourites & other.favourites).any(axis=1))
 
-    def distance(self, other: "Behaviour") -> Floats:
+    def distance(self, other: Behaviour) -> Floats:
         """The Bhattacharyya distance at each stimulus. A tie is no disagreement."""
         if self.favourites is None:
             return np.asarray((self.answers - other.answers)[:, 0] ** 2 / 8)

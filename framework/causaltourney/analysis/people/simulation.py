@@ -38,7 +38,7 @@ class Noise:
     @classmethod
     def of(
         cls, stimuli: Stimuli, lapse: float | None, beta: float | None, sd: float | None
-    ) -> "Noise":
+    ) -> Noise:
         """From at most one of a lapse rate, a softmax's beta and the ratings' deviation."""
         stated = {"lapse": lapse, "softmax": beta, "rating": sd}
         given = {kind: value for kind, value in stated.items() if value is not None}

@@ -20,7 +20,7 @@ class Tally:
     squares: Floats
 
     @classmethod
-    def of(cls, unit: Ints, cell: Ints, ratings: Floats | None, shape: tuple[int, int]) -> "Tally":
+    def of(cls, unit: Ints, cell: Ints, ratings: Floats | None, shape: tuple[int, int]) -> Tally:
         """From an entry for each answer. Choices have no ``ratings``."""
 
         def summed(values: Floats) -> Any:
@@ -39,7 +39,7 @@ class Tally:
     def __len__(self) -> int:
         return len(self.squares)
 
-    def take(self, units: Ints) -> "Tally":
+    def take(self, units: Ints) -> Tally:
         """Some of the units."""
         totals = None if self.totals is None else self.totals[units]
         return Tally(self.counts[units], totals, self.squares[units])

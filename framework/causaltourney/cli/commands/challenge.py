@@ -40,7 +40,7 @@ def challenge(
         int | None, Option(metavar="N", help="Worlds to search. [default: the scenario's trials]")
     ] = None,
     seed: options.Seed = 0,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @with_goal
 def effects(
     network: world_options.World,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
     do_only: Annotated[
         bool, Option("--do-only", help="Leave out seeing, which costs more in a dense network.")

@@ -28,7 +28,7 @@ def explain(
         ),
     ] = None,
     seed: options.Seed = 0,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,

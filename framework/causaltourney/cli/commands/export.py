@@ -22,7 +22,7 @@ def export(
     settings: options.Settings = None,
     trials: options.Trials = None,
     seed: options.Seed = 0,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
 ) -> None:
     """Write one cell's data and actions, and apart its truth, as CSV for another language."""

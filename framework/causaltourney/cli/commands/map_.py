@@ -93,7 +93,7 @@ def map_(
         say(f"Wrote {html}")
 
 
-def _bins(texts: list[str]) -> "Bins | dict[str, Bins]":
+def _bins(texts: list[str]) -> Bins | dict[str, Bins]:
     """From ``N`` or ``E1,E2,...``, which need a ``NAME=`` in front if there are several."""
     found: dict[str, Bins] = {}
     for text in texts:

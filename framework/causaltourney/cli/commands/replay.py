@@ -23,7 +23,7 @@ def replay(
     trial: Annotated[int, Option(metavar="N", help="The trial's number, from 0.")] = 0,
     settings: options.Settings = None,
     seed: options.Seed = 0,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
     pdb: Annotated[bool, Option("--pdb", help="Open the debugger at an exception.")] = False,
     format: options.Format = "table",

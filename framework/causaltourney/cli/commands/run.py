@@ -37,7 +37,7 @@ def run(
     ] = None,
     trials: options.Trials = None,
     seed: options.Seed = 0,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     lever: options.Levers = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 120,

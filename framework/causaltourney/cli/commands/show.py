@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def show(
     name: Annotated[str, Argument(metavar="NAME|FILE", help="A scenario, a strategy or a file.")],
     settings: options.Settings = None,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     format: options.Format = "table",
 ) -> None:
     """Show a scenario's graph and parameters, or a strategy's rule and source."""

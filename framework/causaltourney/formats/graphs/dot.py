@@ -52,9 +52,9 @@ class _Subgraph:
     defaults: dict[str, ChainMap[str, str | None]]
     depth: int = 0
     nodes: dict[str, None] = field(default_factory=dict)
-    named: dict[str, "_Subgraph"] = field(default_factory=dict)
+    named: dict[str, _Subgraph] = field(default_factory=dict)
 
-    def inner(self, name: str | None) -> "_Subgraph":
+    def inner(self, name: str | None) -> _Subgraph:
         """A new subgraph, or the one that already has that name."""
         if self.depth == MAX_DEPTH:
             raise TooLarge(f"braces are nested deeper than the limit of {MAX_DEPTH}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, takewhile
-from typing import TypeVar, cast, get_args
+from typing import cast, get_args
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from causaltourney.problems.problem import Problem
 
 _COUNTS = ("n00", "n01", "n10", "n11")
 _MOST_CASES = 10**9
-_Key = TypeVar("_Key", bound=Hashable)
 _LAYOUTS = (
     "stimuli need the columns n11, n10, n01 and n00; or graph1, graph2, strength and background; "
     "or graph, query and given; or, with a goal such as --target E=1, one for each variable"
@@ -192,7 +191,7 @@ def _numbers(
     return numbers
 
 
-def _grouped(keys: Iterable[_Key]) -> dict[_Key, list[int]]:
+def _grouped[Key: Hashable](keys: Iterable[Key]) -> dict[Key, list[int]]:
     """The positions of each key."""
     groups = defaultdict(list)
     for position, key in enumerate(keys):

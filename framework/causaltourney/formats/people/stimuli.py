@@ -58,7 +58,7 @@ class Task:
             return Data(self.variables, [Counted(self.cases[trials], seeds)])
         return Data.from_rows(self.variables, self.cases[trials], incomplete=self.incomplete)
 
-    def take(self, trials: Ints) -> "Task":
+    def take(self, trials: Ints) -> Task:
         """Some of the trials."""
         told = self.knowledge.take(trials)
         return replace(self, knowledge=told, cases=self.cases[trials], stimuli=self.stimuli[trials])
@@ -106,7 +106,7 @@ class Stimuli:
             found[..., task.stimuli, task.options] = own
         return found[..., :-1, :]
 
-    def take(self, positions: Ints) -> "Stimuli":
+    def take(self, positions: Ints) -> Stimuli:
         """Some of the stimuli, each once, in a new order."""
         moved = np.full(len(self) + 1, -1)
         moved[positions] = np.arange(len(positions))
@@ -118,7 +118,7 @@ class Stimuli:
         names = tuple(self.names[at] for at in positions)
         return Stimuli(self.table.take(positions), names, tuple(tasks))
 
-    def one_way(self) -> "Stimuli":
+    def one_way(self) -> Stimuli:
         """The stimuli for a scale without negative ratings, if their table leaves that open."""
         if "framing" in self.table or not isinstance(goal := self.tasks[0].goal, Strength):
             return self

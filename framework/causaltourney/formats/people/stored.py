@@ -87,7 +87,7 @@ def _read_folder(folder: Path) -> Stimuli:
             *range(len(stored.names))
         ]:
             raise ValueError
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{folder / PROBLEMS} is not as design wrote it") from None
     # The table may have been sorted, cut or given more columns.
     listed = {name: row for row, name in enumerate(table["stimulus"].texts())}

@@ -51,7 +51,7 @@ def parse(formula: str) -> ast.expr:
     try:
         if "#" not in formula:
             return ast.parse(" ".join(formula.split()), mode="eval").body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         pass
     raise InputError(f"{_FORM}, not {formula!r}")
 

@@ -4,7 +4,6 @@ import ast
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from causaltourney.formats.scenarios.document import Each, Flag, Number, below
 from causaltourney.formats.scenarios.expressions import FUNCTIONS, evaluate, names_in, parse
 from causaltourney.formats.scenarios.priors import PRIORS, Size
 from causaltourney.model.graphs import topological_order
-
-Member = TypeVar("Member")
 
 MAX_FIXED = 2**24
 """The most table entries in a file."""
@@ -169,7 +166,7 @@ def chances(key: str, values: Floats) -> Floats:
     return np.clip(values, 0, 1)
 
 
-def by_name(
+def by_name[Member](
     key: str, given: Mapping[str, Member], names: Sequence[str], default: Member | None = None
 ) -> list[Member]:
     """The entries of a table in the order of ``names``, which must be its keys."""

@@ -34,7 +34,7 @@ class Timeline:
     steps: int = 0
     keys: Mapping[str, str] = field(default_factory=dict)
 
-    def before(self, earlier: Mapping[str, VariableEntry]) -> "Timeline":
+    def before(self, earlier: Mapping[str, VariableEntry]) -> Timeline:
         """The same variables, of which some have their earlier mechanisms."""
         entries, keys = dict(self.entries), {name: below("change.before", name) for name in earlier}
         for name, entry in earlier.items():

@@ -98,14 +98,14 @@ class Column:
             return self.labels.index(alike[0])
         raise unknown(f"value of {self.name}", text, self.labels[:1000])
 
-    def checked(self, labels: bool = True) -> "Column":
+    def checked(self, labels: bool = True) -> Column:
         """This column, unless it is in doubt. Without ``labels``, only grave doubts count."""
         for doubt in self.doubts:
             if labels or doubt.grave:
                 raise InputError(f"{doubt.cell}, which may be {doubt.readings}")
         return self
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array) -> Column:
         """Some rows, with only the values and doubts that occur in them."""
         cells = self.cells[rows]
         doubts = tuple(replace(d, rows=d.rows[rows]) for d in self.doubts if d.rows[rows].any())
@@ -118,7 +118,7 @@ class Column:
         return Column(self.name, recoding[cells], spellings, values, doubts)
 
     @cached_property
-    def encoded(self) -> "Column":
+    def encoded(self) -> Column:
         """Plain numbers as codes."""
         values = np.unique(self.cells[~self.missing]) + 0.0
         codes = np.where(self.missing, MISSING, np.searchsorted(values, self.cells))
@@ -160,7 +160,7 @@ class DataTable:
         """The columns' names."""
         return tuple(column.name for column in self.columns)
 
-    def take(self, rows: Array) -> "DataTable":
+    def take(self, rows: Array) -> DataTable:
         """Some rows."""
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, rows=None if self.rows is None else self.rows[rows])

@@ -30,12 +30,12 @@ class Covariate:
     shares: Floats
     centres: Floats | None
     exact: bool
-    curve: "Covariate | None" = None
+    curve: Covariate | None = None
 
     @classmethod
     def of_codes(
         cls, name: str, codes: Array, size: int, weights: Floats, values: Floats | None = None
-    ) -> "Covariate":
+    ) -> Covariate:
         """From codes below ``size``, negative where missing, of rows that occur ``weights`` times.
 
         ``values`` gives each code's number, in rising order, if the codes stand for numbers.
@@ -46,7 +46,7 @@ class Covariate:
         return cls(name, bins, np.bincount(bins, weights, size + 1) / weights.sum(), centres, True)
 
     @classmethod
-    def of_numbers(cls, name: str, numbers: Floats, weights: Floats) -> "Covariate":
+    def of_numbers(cls, name: str, numbers: Floats, weights: Floats) -> Covariate:
         """From numbers, NaN where missing. Many different ones are binned at their quantiles."""
         numbers, missing = bounded(numbers), np.isnan(numbers)
         known = numbers[~missing]
@@ -60,14 +60,14 @@ class Covariate:
             return replace(binned, centres=centres, exact=False)
         return binned
 
-    def as_labels(self, numbers: Floats, weights: Floats) -> "Covariate":
+    def as_labels(self, numbers: Floats, weights: Floats) -> Covariate:
         """This scale, with each of its ``numbers`` also a label."""
         distinct = np.unique(numbers[~np.isnan(numbers)])
         codes = np.where(np.isnan(numbers), -1, np.searchsorted(distinct, numbers))
         labels = self.of_codes(self.name, codes, len(distinct), weights)
         return replace(labels, curve=None if self.centres is None else self)
 
-    def filled(self, bins: Array, weights: Floats) -> "Covariate":
+    def filled(self, bins: Array, weights: Floats) -> Covariate:
         """The same, with other bins in the rows that lacked a value."""
         if not self.shares[-1] or self.crowded:
             return self
@@ -89,7 +89,7 @@ class Covariate:
         """Whether there are too many labels to give each a feature."""
         return self.centres is None and self.size > MANY_LABELS + 1
 
-    def take(self, rows: Array | slice) -> "Covariate":
+    def take(self, rows: Array | slice) -> Covariate:
         """Some rows, in the same bins."""
         return replace(self, bins=self.bins[rows], curve=self.curve and self.curve.take(rows))
 

@@ -37,25 +37,25 @@ class Estimates:
     sketch: Floats
 
     @classmethod
-    def of(cls, value: Floats, sketch: Floats, **more: Array | float) -> "Estimates":
+    def of(cls, value: Floats, sketch: Floats, **more: Array | float) -> Estimates:
         """Estimates from 0 to 1. By default all rows support them, and the sketch is all error."""
         none = np.zeros(len(value))
         plain = cls(value, value, none, none, none, none, none + 1, none, sketch)
         return replace(plain, **{name: none + part for name, part in more.items()})
 
     @classmethod
-    def unknown(cls, count: int) -> "Estimates":
+    def unknown(cls, count: int) -> Estimates:
         """Estimates from 0 to 1 about which the data says nothing."""
         half, sketch = np.full(count, 0.5), np.zeros((count, WIDTH))
         return cls.of(half, sketch, below=0.5, above=0.5, unsupported=1)
 
     @classmethod
-    def join(cls, parts: Sequence["Estimates"]) -> "Estimates":
+    def join(cls, parts: Sequence[Estimates]) -> Estimates:
         """The estimates of all parts, one after the other."""
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     @classmethod
-    def pooled(cls, parts: Sequence["Estimates"]) -> "Estimates":
+    def pooled(cls, parts: Sequence[Estimates]) -> Estimates:
         """The same estimates from several imputations, by Rubin's (1987) rules."""
         mean = cls(*(np.mean([getattr(p, f.name) for p in parts], axis=0) for f in fields(cls)))
         count, within = len(parts), np.mean([(p.sketch**2).sum(axis=1) for p in parts], axis=0)
@@ -65,11 +65,11 @@ class Estimates:
         sketch[:, -count:] = between.T * math.sqrt((1 + 1 / count) / (count - 1))
         return replace(mean, sketch=sketch)
 
-    def take(self, chosen: Array | Sequence[int]) -> "Estimates":
+    def take(self, chosen: Array | Sequence[int]) -> Estimates:
         """Some of the estimates."""
         return Estimates(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
-    def scaled(self, origin: Floats | float, unit: float) -> "Estimates":
+    def scaled(self, origin: Floats | float, unit: float) -> Estimates:
         """The estimates of ``origin`` plus ``unit`` times these. The unit is positive."""
         places = (origin + unit * p for p in (self.value, self.centre, self.lowest, self.highest))
         value, centre, lowest, highest = places
@@ -77,7 +77,7 @@ class Estimates:
         extra = unit**2 * self.extra
         return Estimates(value, centre, *reach, self.unsupported, lowest, highest, extra, errors)
 
-    def moved(self, start: "Estimates", end: "Estimates") -> "Estimates":
+    def moved(self, start: Estimates, end: Estimates) -> Estimates:
         """These estimates, changed as a sample of their rows changes from ``start`` to ``end``."""
         change, ends = end.value - start.value, (self.lowest, self.highest)
         value, centre = (np.clip(part + change, *ends) for part in (self.value, self.centre))
@@ -119,7 +119,7 @@ class Mean:
     propensity: Array
 
     @classmethod
-    def unknown(cls, rows: int) -> "Mean":
+    def unknown(cls, rows: int) -> Mean:
         """The mean under an action that no row shows."""
         none = np.zeros(rows, np.float32)
         return cls(Estimates.unknown(1), none > 0, none, none)

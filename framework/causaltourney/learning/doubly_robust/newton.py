@@ -29,7 +29,7 @@ class Response:
     variance: float = _SPREAD**2
 
     @classmethod
-    def of(cls, values: Array, weights: Floats) -> "Response":
+    def of(cls, values: Array, weights: Floats) -> Response:
         """For values from 0 to 1."""
         if values.dtype == bool or not ((values > 0) & (values < 1)).any() or not weights.any():
             return cls(values, weights)
@@ -37,7 +37,7 @@ class Response:
         unit = float(np.sqrt(np.average((values - mean) ** 2, weights=weights))) / _SPREAD or 1.0
         return cls((values - mean) / unit, weights, True, mean, unit)
 
-    def take(self, rows: Ints, weights: Floats) -> "Response":
+    def take(self, rows: Ints, weights: Floats) -> Response:
         """Some rows, with new weights."""
         return replace(self, values=self.values[rows], weights=weights)
 
@@ -65,7 +65,7 @@ class Response:
         softplus = np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))
         return float(self.weights @ (softplus - self.values * score))
 
-    def sharpened(self, score: Floats, freedom: float) -> "Response":
+    def sharpened(self, score: Floats, freedom: float) -> Response:
         """The same, with the variance that a fit leaves."""
         if not self.linear:
             return self

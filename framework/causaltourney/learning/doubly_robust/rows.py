@@ -45,7 +45,7 @@ class Rows:
     clusters: Ints | None
 
     @classmethod
-    def of(cls, counts: Floats, success: Array, arms: Array, design: Design) -> "Rows":
+    def of(cls, counts: Floats, success: Array, arms: Array, design: Design) -> Rows:
         """All rows of a table."""
         weights = counts
         if design.weights is not None:
@@ -55,7 +55,7 @@ class Rows:
         targeted = np.ones(len(counts), bool) if design.targeted is None else design.targeted
         return cls(numbers, counts, weights, success, arms, targeted, design.clusters)
 
-    def take(self, kept: Array) -> "Rows":
+    def take(self, kept: Array) -> Rows:
         """The rows that are marked, or those at some positions."""
         if kept.dtype == bool and kept.all():
             return self

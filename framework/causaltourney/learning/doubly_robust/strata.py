@@ -32,7 +32,7 @@ class Strata:
     unsupported: Bools
 
     @classmethod
-    def of(cls, members: Array) -> "Strata":
+    def of(cls, members: Array) -> Strata:
         """Strata that all support the action."""
         return cls(members, np.zeros(members.max() + 1, dtype=bool))
 

@@ -54,7 +54,7 @@ def _forest(advice: Advice) -> Chart:
         rows.append((one, "where rows overlap", ORANGE))
     lines = [[one.action, f"against {one.versus}", *filter(None, [why])] for one, why, _ in rows]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         names = ["\n".join(folded(line, NAME_INCHES) for line in some) for some in lines]
         axes = named_rows(figure, "Differences between actions", names)
         axes.axvline(0, color=SOFT, linewidth=1)
@@ -69,7 +69,7 @@ def _forest(advice: Advice) -> Chart:
 
 
 def _dose_response(advice: Advice, lever: str, curve: Sequence[tuple[float, ...]]) -> Chart:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = framed(figure, f"Response to {lever}", 0.85, 0.55, top=0.65)
         doses, values, low, high, seen = np.array(curve).T
         axes.fill_between(doses, low, high, color=BLUE, alpha=0.2, linewidth=0)
@@ -88,7 +88,7 @@ def _balance(advice: Advice) -> Chart:
     several = len({one.lever for one in shown}) > 1
     names = [f"{one.lever}: " * several + one.column for one in shown]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = named_rows(figure, "Balance", [folded(name, NAME_INCHES) for name in names])
         before, after = np.array([(one.before, one.after) for one in shown]).T
         places = range(len(shown))
@@ -107,7 +107,7 @@ def _balance(advice: Advice) -> Chart:
 
 
 def _overlap(found: Propensities) -> Chart:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = framed(figure, "Overlap", 0.75, 0.55, top=0.65)
         edges = np.linspace(0, 1, len(found.shown) + 1)
         steps = [
@@ -121,6 +121,6 @@ def _overlap(found: Propensities) -> Chart:
     return Chart("overlap", caption, (WIDTH, 2.8), draw)
 
 
-def _key_above(figure: "Figure", handles: Sequence[Any], names: Sequence[str]) -> None:
+def _key_above(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     corner = figure.axes[0].get_position().max
     add_key(figure, handles, names, loc="lower right", ncols=2, bbox_to_anchor=tuple(corner))

@@ -48,11 +48,11 @@ class Chart:
     name: str
     caption: str
     size: tuple[float, float]
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
     title: str | None = None
     fixed: bool = False
 
-    def adjusted(self, size: Sequence[float] | None, title: str | None) -> "Chart":
+    def adjusted(self, size: Sequence[float] | None, title: str | None) -> Chart:
         """The chart with a user's size and title, where they gave one."""
         least, most = _SIDES
         if size is not None and not (len(size) == 2 and all(least <= x <= most for x in size)):
@@ -60,7 +60,7 @@ class Chart:
         width, height = self.size if size is None else size
         return replace(self, size=(width, height), title=title, fixed=size is not None)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The chart, drawn on a matplotlib figure that pyplot knows nothing of."""
         from causaltourney.reports.figures.canvas import Canvas, styled
 
@@ -118,8 +118,8 @@ def depth(texts: Sequence[str]) -> int:
 
 
 def framed(
-    figure: "Figure", title: str, left: float, bottom: float, right: float = 0.2, top: float = 0.4
-) -> "Axes":
+    figure: Figure, title: str, left: float, bottom: float, right: float = 0.2, top: float = 0.4
+) -> Axes:
     """Axes under a title, with margins in inches. This is far quicker than a layout engine.
 
     ``top`` allows for one line of title, and moves with the lines that there are.
@@ -136,7 +136,7 @@ def framed(
     return figure.add_axes((left / width, bottom / height, spans[0] / width, spans[1] / height))
 
 
-def _add_title(figure: "Figure", title: str) -> str:
+def _add_title(figure: Figure, title: str) -> str:
     width, height = figure.get_size_inches()
     text = folded(title, width - 0.15, bold=True)
     figure.text(0.05 / width, 1 - 0.08 / height, text, va="top", weight="bold", label="title")
@@ -147,12 +147,12 @@ def _is_title(artist: Any) -> bool:
     return bool(artist.get_label() == "title")
 
 
-def axes_inches(axes: "Axes") -> tuple[float, float]:
+def axes_inches(axes: Axes) -> tuple[float, float]:
     """The width and the height of some axes."""
     return axes.bbox.width / axes.figure.dpi, axes.bbox.height / axes.figure.dpi
 
 
-def label_axes(axes: "Axes", x: str = "", y: str = "") -> None:
+def label_axes(axes: Axes, x: str = "", y: str = "") -> None:
     """Name axes whose limits are set. They make room for long names and for wide numbers."""
     (across, up), box = axes_inches(axes), axes.get_position()
     width, height = across / box.width, up / box.height
@@ -177,7 +177,7 @@ def rows_size(names: Sequence[Sequence[str]]) -> tuple[float, float]:
     return WIDTH, 1.1 + max((0.04 + 0.2 * lines) * len(rows), 0.7)
 
 
-def named_rows(figure: "Figure", title: str, names: Sequence[str], top: float = 0.4) -> "Axes":
+def named_rows(figure: Figure, title: str, names: Sequence[str], top: float = 0.4) -> Axes:
     """Axes with a row for each name, the first on top."""
     axes = framed(figure, title, room_for(names), 0.55, top=top)
     axes.set_yticks(range(len(names)), names)
@@ -187,7 +187,7 @@ def named_rows(figure: "Figure", title: str, names: Sequence[str], top: float = 
     return axes
 
 
-def fit_rows(axes: "Axes", names: Sequence[str]) -> None:
+def fit_rows(axes: Axes, names: Sequence[str]) -> None:
     """Refuse a height at which the rows' names would be printed over each other."""
     if (lacking := 0.12 * sum(depth([name]) for name in names) - axes_inches(axes)[1]) > 0:
         more = math.ceil(10 * lacking) / 10
@@ -203,7 +203,7 @@ def key_shape(names: Sequence[str], width: float) -> tuple[int, float]:
     return columns, LINE * rows + 0.15 * sum(extra) + 0.15
 
 
-def add_key(figure: "Figure", handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:
+def add_key(figure: Figure, handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:
     """A legend that also shows names with a leading underscore, which matplotlib would drop."""
     legend = figure.legend(handles, ["name"] * len(names), **place)
     for text, name in zip(legend.get_texts(), names, strict=True):

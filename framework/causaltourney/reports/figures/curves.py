@@ -29,7 +29,7 @@ _MOST_MARKERS = 10
 _DASHES = ("-", "--", ":", "-.")
 
 
-def parameter_axis(axes: "Axes", values: Sequence[Value]) -> Floats:
+def parameter_axis(axes: Axes, values: Sequence[Value]) -> Floats:
     """Lay a parameter's values along the x axis, on a log scale if they span much. Their places."""
     across = axes_inches(axes)[0]
     if not is_numeric(values):
@@ -59,7 +59,7 @@ def is_numeric(values: Sequence[Value]) -> bool:
 
 
 def draw_curve(
-    axes: "Axes",
+    axes: Axes,
     places: Floats,
     estimates: Sequence[Estimate | None],
     look: int | None,
@@ -67,7 +67,7 @@ def draw_curve(
     scale: float = 1,
     joined: bool = True,
     tag: str = "",
-) -> "Line2D":
+) -> Line2D:
     """One series with its 95% band, in the colour and marker numbered ``look``.
 
     Once the colours are used up, they return with other markers and dashes. Without a look it is a

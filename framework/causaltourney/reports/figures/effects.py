@@ -30,7 +30,7 @@ def effects_chart(effects: Effects, see: Mapping[str, float | None]) -> Chart:
     """The best actions' values, with any value of seeing their settings."""
     labels = list(effects.do)[:_MOST_ROWS]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = named_rows(figure, "", [folded(label, NAME_INCHES) for label in labels], top=0.6)
         done, seen = (np.array([*map(one.get, labels)], float) for one in (effects.do, see))
         rows = range(len(labels))

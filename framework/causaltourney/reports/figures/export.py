@@ -27,7 +27,7 @@ def check_figure_folder(folder: str | os.PathLike[str]) -> None:
 
 
 def write_figures(
-    results: "Results",
+    results: Results,
     folder: str | os.PathLike[str],
     figures: str | Iterable[str] = (),
     *,
@@ -35,7 +35,7 @@ def write_figures(
     formats: str | Iterable[str] = FORMATS,
     size: tuple[float, float] | None = None,
     title: str | None = None,
-    **choices: Unpack["Choices"],
+    **choices: Unpack[Choices],
 ) -> list[Path]:
     """Write a run's figures, which are chosen as in ``plot``, and return the files.
 
@@ -51,7 +51,7 @@ def write_figures(
 
 
 def write_charts(
-    charts: Iterable["Chart"], folder: str | os.PathLike[str], formats: Sequence[str] = FORMATS
+    charts: Iterable[Chart], folder: str | os.PathLike[str], formats: Sequence[str] = FORMATS
 ) -> list[Path]:
     """Write each chart in each format, named as any file system allows, and return the files.
 

@@ -40,7 +40,7 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
     heading = note.name if heading is None else heading
     mutual = adjacent & adjacent.T
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         from matplotlib.patches import FancyArrowPatch
 
         axes = framed(figure, heading and f"{heading}: graph", 0.05, 0.05, right=0.05)

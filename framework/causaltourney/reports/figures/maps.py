@@ -128,7 +128,7 @@ class _Drawing:
     def key_shape(self, width: float) -> tuple[int, float]:
         return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
 
-    def curves(self, figure: "Figure") -> None:
+    def curves(self, figure: Figure) -> None:
         (axis,), scale = self.found.axes, number_style(self.found.measure)[1]
         title, side = f"{self.subject} by {self._name(axis)}", Side(axis)
         if len(self.looks) < (count := len(self.found.strategies)):
@@ -165,7 +165,7 @@ class _Drawing:
         axes.grid(axis="y")
         label_axes(axes, self._name(axis), self._quantity)
 
-    def tiles(self, figure: "Figure") -> None:
+    def tiles(self, figure: Figure) -> None:
         across, up = self.found.axes
         columns, rows, key = Side(across), Side(up), self._add_key(figure)
         left = room_for(rows.names) + 0.2
@@ -186,7 +186,7 @@ class _Drawing:
             self._colour(axes, values)
         self._mark(axes, values, width / columns.size, height / rows.size)
 
-    def _colour(self, axes: "Axes", leads: Floats) -> None:
+    def _colour(self, axes: Axes, leads: Floats) -> None:
         """Each tile in its winner's colour, the deeper the larger its lead."""
         from matplotlib.colors import to_rgba
 
@@ -198,7 +198,7 @@ class _Drawing:
                 colours[place.at] = to_rgba(self._verdict(place)["color"], 0.15 + 0.45 * share)
         draw_tiles(axes, colours)
 
-    def _shade(self, figure: "Figure", axes: "Axes", values: Floats, key: float) -> None:
+    def _shade(self, figure: Figure, axes: Axes, values: Floats, key: float) -> None:
         """Each tile by its number, over a scale."""
         from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
@@ -212,7 +212,7 @@ class _Drawing:
         figure.colorbar(mesh, bar, orientation="horizontal").set_label(self._quantity, size=9)
         bar.tick_params(labelsize=9)
 
-    def _mark(self, axes: "Axes", values: Floats, wide: float, high: float) -> None:
+    def _mark(self, axes: Axes, values: Floats, wide: float, high: float) -> None:
         """Each tile's verdict, and its number if all fit tiles of so many inches."""
         digits = number_style(self.found.measure)[0]
         texts = {at: fixed(v, digits) for at, v in np.ndenumerate(values) if not np.isnan(v)}
@@ -245,7 +245,7 @@ class _Drawing:
     def _name(self, axis: Axis) -> str:
         return self.labels.get(axis.name, axis.title)
 
-    def _add_key(self, figure: "Figure") -> float:
+    def _add_key(self, figure: Figure) -> float:
         """Put the key at the foot, and give the inches that it takes."""
         from matplotlib.lines import Line2D
 

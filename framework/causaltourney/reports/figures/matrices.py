@@ -48,7 +48,7 @@ def head_to_head_chart(view: View) -> Chart | None:
     if len(names) < 2:
         return None
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         from matplotlib.colors import ListedColormap
 
         title = f"{view.heading}: the row's lead in {view.label(board.measure)}"
@@ -80,7 +80,7 @@ def scenarios_chart(view: View) -> Chart | None:
     )
     what = f"{view.label(view.measure)} by scenario"
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
         key = "The bluer, the better" + f"; {MISSING} was not played" * bool(np.isnan(values).any())
@@ -109,8 +109,8 @@ def _foot(columns: Sequence[str], across: float) -> tuple[float, int]:
 
 
 def _grid(
-    figure: "Figure", title: str, key: str, rows: Sequence[str], columns: Sequence[str]
-) -> tuple["Axes", float]:
+    figure: Figure, title: str, key: str, rows: Sequence[str], columns: Sequence[str]
+) -> tuple[Axes, float]:
     """Axes with named rows and columns under a key, and the inches across a column."""
     width, height = figure.get_size_inches()
     across = (width - room_for(rows) - 0.2) / len(columns)

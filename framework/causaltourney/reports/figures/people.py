@@ -44,7 +44,7 @@ def _predictions(fit: Fit) -> Chart:
     columns, rows, known = min(len(models), 2), (len(models) + 1) // 2, ~np.isnan(fit.observed)
     what = "mean rating" if fit.stimuli.rated else "share of choices"
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         figure.set_layout_engine("constrained")
         panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, model in zip(panels, models, strict=False):
@@ -69,7 +69,7 @@ def _by_person(fit: Fit) -> Chart:
     models = [model.strategy for model in fit.models if model.strategy != GUESS][:_MOST_MODELS]
     who = "simulated participant" if fit.simulated else "person"
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = named_rows(figure, f"Fits by {who}", [short(name, 22) for name in models])
         axes.axvline(0, color=FAINT)
         spread = np.random.default_rng(0).uniform(-0.3, 0.3, len(fit.participants))
@@ -100,7 +100,7 @@ def _score_against_fit(fit: Fit) -> Chart:
     models = [model for model in fit.models if model.score][:_MOST_MODELS]
     key, guessing = LINE * 1.1 * len(models), fit[GUESS].bic
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes, marks = framed(figure, "Performance against description", 0.75, 0.65 + key), []
         for at, model in enumerate(models):
             assert model.score

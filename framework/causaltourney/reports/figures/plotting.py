@@ -29,7 +29,7 @@ def plot(
     size: tuple[float, float] | None = None,
     title: str | None = None,
     **choices: Unpack[Choices],
-) -> "Figure":
+) -> Figure:
     """One figure of a result, as a matplotlib figure. ``size`` is in inches; ``title`` may be "".
 
     Of a run, ``figure`` is ``leaderboard`` (the default), a swept parameter's name, ``scenario``,

@@ -44,7 +44,7 @@ def leaderboard_chart(view: View) -> Chart | None:
     order, scored = sorted(found, key=lambda one: sign * found[one].value), view.measure == "score"
     value, low, high = np.array([tuple(vars(found[one]).values()) for one in order]).T
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         room = min(NAME_INCHES, 0.46 * figure.get_figwidth())
         names = [folded(view.label(one), room) for one in order]
         axes = named_rows(figure, f"{view.heading}: leaderboard", names)
@@ -83,7 +83,7 @@ def frugality_chart(view: View, tags: Mapping[str, str]) -> Chart | None:
     names = [folded(view.label(standing.strategy), 1.6, 9) for standing in standings]
     lines = np.array([depth([name]) + 0.4 * ("\n" in name) for name in names])
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         title = f"{view.heading}: {view.label('regret')} against reading"
         axes = framed(figure, title, 0.65, 0.55, right=0.25 + inches(names, 9))
         axes.set_ylim(0, top := 1.08 * float(np.fmax(high, regret).max()) or 1)

@@ -58,7 +58,7 @@ def sweep_chart(view: View, parameter: str, tags: Mapping[str, str]) -> Chart | 
     names += [f"{others} other{'s' * (others > 1)}"] * bool(others)
     what = f"{view.label(view.measure)} by {view.label(parameter)}"
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         columns, key = key_shape(names, figure.get_figwidth())
         axes = framed(figure, f"{view.heading}: {what}", 0.65, key + 0.45)
         places, lines = parameter_axis(axes, values), {}

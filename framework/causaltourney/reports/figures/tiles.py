@@ -39,7 +39,7 @@ class Side:
         set_ticks(self._ticks[::step], self.names[::step], size=9, rotation=angle)
 
 
-def draw_tiles(axes: "Axes", tiles: Floats, **style: Any) -> "QuadMesh":
+def draw_tiles(axes: Axes, tiles: Floats, **style: Any) -> QuadMesh:
     """``tiles`` has the axes (across, up), and may have one for a colour."""
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -33,14 +33,14 @@ def report_page(report: Report) -> str:
     )
 
 
-def results_page(results: "Results") -> str:
+def results_page(results: Results) -> str:
     """A run's leaderboards, figures, scenarios and failures as a page."""
     from causaltourney.reports.html.content import results_content
 
     return _page("results.html", **results_content(results))
 
 
-def write_results_page(results: "Results", path: str | os.PathLike[str]) -> None:
+def write_results_page(results: Results, path: str | os.PathLike[str]) -> None:
     """Save a run's page as a new file."""
     check_output(path)
     write_new(path, results_page(results).encode(errors="replace"))

@@ -110,7 +110,7 @@ class Folder:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, pa.ArrowException, KeyError, TypeError, ValueError):
+    except OSError, pa.ArrowException, KeyError, TypeError, ValueError:
         advice = "delete it and run again with --resume"
         raise InputError(f"{path} or its diagnostics are damaged; {advice}") from None
 

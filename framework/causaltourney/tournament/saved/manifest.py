@@ -34,7 +34,7 @@ class Manifest:
     description: Description
 
     @classmethod
-    def of(cls, plan: Plan) -> "Manifest":
+    def of(cls, plan: Plan) -> Manifest:
         """The manifest of a new run."""
         return cls(
             KIND,
@@ -46,12 +46,12 @@ class Manifest:
         )
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
+    def read(cls, folder: Path) -> Manifest:
         """The manifest in a folder."""
         path = folder / NAME
         try:
             content = json.loads(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise InputError(f"{folder} holds no saved run: it has no {NAME}") from None
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path} cannot be read: {error}") from None
@@ -81,7 +81,7 @@ class Manifest:
         same = (index for index, c in cells if (c.scenario, _all_params(c)) == wanted)
         return next(same, None)
 
-    def extended(self, new: "Manifest") -> "Manifest":
+    def extended(self, new: Manifest) -> Manifest:
         """This run with another's cells, trials and strategies added, unless they would clash."""
         self._check(new)
         old, added = self.description, new.description
@@ -106,7 +106,7 @@ class Manifest:
             description=replace(description, command=next(whole, None)),
         )
 
-    def _check(self, new: "Manifest") -> None:
+    def _check(self, new: Manifest) -> None:
         """Refuse code that was edited. After an upgrade, only a replay can tell what changed."""
         if new.description.seed != (seed := self.description.seed):
             raise InputError(f"it was run with --seed {seed}; use that seed, or {ELSEWHERE}")
