@@ -7,7 +7,7 @@ from typing import Any
 _LONGEST = 60
 
 
-def shown(*facts: str, prints: bool = True) -> Callable[[_Kind], _Kind]:
+def shown[Kind: type](*facts: str, prints: bool = True) -> Callable[[Kind], Kind]:
     """Make a class show as its report, whose builder is listed in ``reports/builders.py``.
 
     Its ``repr`` has the attributes named in ``facts``, a collection by its length. If it
@@ -19,7 +19,7 @@ def shown(*facts: str, prints: bool = True) -> Callable[[_Kind], _Kind]:
         size = f"entries={len(self)}" if isinstance(self, list) else ""
         return f"{type(self).__name__}({', '.join(parts) or size})"
 
-    def decorate(kind: _Kind) -> _Kind:
+    def decorate(kind: Kind) -> Kind:
         methods = {"__repr__": brief, "_repr_html_": _html} | ({"__str__": _text} if prints else {})
         for name, method in methods.items():
             setattr(kind, name, method)

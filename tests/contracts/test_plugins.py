@@ -84,6 +84,17 @@ def test_functions_of_a_script_without_a_main_guard_play_in_parallel(tmp_path):
     assert subprocess.check_output([sys.executable, script], text=True) == "0\n"
 
 
+def test_a_strategy_may_name_types_that_only_a_checker_imports(tmp_path):
+    (file := tmp_path / "typed.py").write_text(
+        "from typing import TYPE_CHECKING\n"
+        "from causaltourney import strategy\n"
+        "if TYPE_CHECKING: from causaltourney import Problem\n"
+        "@strategy\ndef lean(problem: Problem, weight: float = 1): return [0, weight]"
+    )
+    results = run("confounder", file, settings={"weight": 0.5}, trials=3000, jobs=2)
+    assert (results.tallies.labels, results.failures) == (["lean[weight=0.5]"], [])
+
+
 def test_a_file_offers_only_its_own_strategies(tmp_path):
     (file := tmp_path / "mine.py").write_text(
         "from __future__ import annotations\n"

@@ -1,7 +1,6 @@
 """Structure learners as strategies."""
 
 import functools
-import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, overload
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from causaltourney.arrays import Bools, Seeds
 from causaltourney.contracts.learned_graphs import read_graph
+from causaltourney.contracts.parameters import signature_of
 from causaltourney.contracts.strategy import Decision, MalformedDecision, Strategy, Tag, strategy
 from causaltourney.learning.classes import class_graphs
 from causaltourney.learning.graphs import Graphs, check_acyclic, graph_values
@@ -48,7 +48,7 @@ def graph_learner(
     """
 
     def make(learn: _Learner) -> Strategy:
-        signature = inspect.signature(learn)
+        signature = signature_of(learn)
 
         @functools.wraps(learn)
         def rule(problem: Problem, **settings: Any) -> Decision:

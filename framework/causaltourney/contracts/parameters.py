@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from annotationlib import Format, ForwardRef
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -87,10 +88,15 @@ def name_of(function: Callable[..., Any]) -> str:
     return str(getattr(named, "__name__", type(named).__name__)).strip("_").replace("_", "-")
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """A plugin's signature, whose annotations may name types that only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+
 def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
     """A function's arguments after the first, if their defaults are bool, int, float or str."""
     declared = {}
-    for argument in list(inspect.signature(function).parameters.values())[1:]:
+    for argument in list(signature_of(function).parameters.values())[1:]:
         hint, default, parameter = argument.annotation, argument.default, Parameter()
         variadic = argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)
         if default is argument.empty and not variadic:
@@ -98,9 +104,10 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
         if not isinstance(default, Value):
             continue
         if isinstance(hint, str):
-            holder = type("Holder", (), {"__annotations__": {"hint": hint}})
+            hint = ForwardRef(hint)
+        if isinstance(hint, ForwardRef):
             scope = getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {})
-            hint = inspect.get_annotations(holder, globals=scope, eval_str=True)["hint"]
+            hint = hint.evaluate(globals=scope)
         if get_origin(hint) is Annotated:
             hint, *notes = get_args(hint)
             parameter = next((note for note in notes if isinstance(note, Parameter)), parameter)

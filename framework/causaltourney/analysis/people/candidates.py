@@ -104,7 +104,8 @@ def _check_size(cell: Cell, sample: Block, count: int) -> None:
         raise InputError(f"{cell.scenario.name} has one action here, so there is nothing to choose")
     if cell.samples > MAX_ROWS or width > MAX_VARIABLES or options > MAX_OPTIONS:
         raise TooLarge(
-            f"a stimulus is limited to {MAX_ROWS} rows, {MAX_VARIABLES} variables and {MAX_OPTIONS} "
+            f"a stimulus is limited to {MAX_ROWS} rows, {MAX_VARIABLES} variables and "
+            f"{MAX_OPTIONS} "
             f"options; {cell.scenario.name} has {cell.samples:,}, {width:,} and {options:,}"
         )
     if count > (most := _MOST_VALUES // (width * (cell.samples + width))):
