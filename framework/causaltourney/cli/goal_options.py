@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from causaltourney.contracts.parameters import signature_of
+
 _OPTIONS = {
     "target": Option(
         "--target",
@@ -49,7 +51,7 @@ def with_options(
 ) -> Callable[..., None]:
     """Declare a wrapper's arguments: its command's, with repeatable options for one of them."""
     parameters = []
-    for own in inspect.signature(command).parameters.values():
+    for own in signature_of(command).parameters.values():
         if own.name != place or keep:
             parameters.append(own)
         if own.name == place:
