@@ -53,7 +53,9 @@ def trials_last[Scalar: np.generic](array: NDArray[Scalar]) -> NDArray[Scalar]:
     return array.transpose(*range(1, array.ndim), 0)
 
 
-def ratio(numerator: Array, denominator: Array, undefined: float = np.nan) -> Floats:
+def ratio(
+    numerator: Array | float, denominator: Array | float, undefined: float = np.nan
+) -> Floats:
     """Elementwise division that gives ``undefined`` where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         quotient = np.asarray(np.true_divide(numerator, denominator))

@@ -172,7 +172,7 @@ def _mistakes(
             for row, weights in zip(total, (costs > 0, costs), strict=True):
                 row += np.bincount(kinds, (chosen * weights).ravel(), len(Mistake))
     lost = np.isnan(choices[:, :, 0]) * regrets
-    totals[:, :, list(Mistake).index(Mistake.FAILED)] = np.sum([lost > 0, lost], axis=2).T
+    totals[:, :, list(Mistake).index(Mistake.FAILED)] = np.array([lost > 0, lost]).sum(axis=2).T
     means = (totals / regrets.shape[1]).tolist()
     return [dict(zip(Mistake, zip(*mean, strict=True), strict=True)) for mean in means]
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
@@ -49,7 +50,7 @@ def with_options(
 ) -> Callable[..., None]:
     """Declare a wrapper's arguments: its command's, with repeatable options for one of them."""
     parameters = []
-    for own in inspect.signature(command).parameters.values():
+    for own in inspect.signature(command, annotation_format=Format.FORWARDREF).parameters.values():
         if own.name != place or keep:
             parameters.append(own)
         if own.name == place:

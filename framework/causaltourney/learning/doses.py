@@ -33,7 +33,7 @@ def beside_utility(data: Data, utility: Utility, lever: Factor) -> tuple[Floats,
     rows = data.measurements(*names)
     columns = dict(zip(names, rows.columns.swapaxes(0, 1), strict=True))
     pair = np.stack([lever(columns[lever.variable]), utility(columns.__getitem__)], axis=1)
-    return np.nan_to_num(pair), rows.weights * ~np.isnan(pair.sum(axis=1)) * 1.0
+    return np.nan_to_num(pair), np.asarray(rows.weights * ~np.isnan(pair.sum(axis=1)), float)
 
 
 def scatter_with_utility(data: Data, utility: Utility, lever: Factor) -> Scatter:

@@ -46,7 +46,7 @@ class Equation:
                 raise InputError(f"its states must differ, and are limited to {MAX_STATES}")
             if not all(one.ndim == 1 and np.isfinite(one).all() for one in self.by_world()):
                 raise InputError("its sd and parameters must be a number, or one for each world")
-            if np.min(self.sd) < 0:
+            if np.asarray(self.sd).min() < 0:
                 raise InputError("its sd must be 0 or more")
 
     @property

@@ -1,10 +1,11 @@
 """The decorators for compiled loops. Their sums may be reordered, so that they vectorise."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import Any, cast
 
 from numba.extending import register_jitable
 
-from causaltourney.kernels.compiling import Function, kernel
+from causaltourney.kernels.compiling import kernel
 
 _OPTIONS = {
     "error_model": "numpy",
@@ -13,16 +14,16 @@ _OPTIONS = {
 }
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that Python calls. It is compiled on first use and kept on disk."""
     return kernel(function, **_OPTIONS)
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that only other loops call, which is quicker to compile."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A routine that allocates nothing, and so need not count references to its arrays."""
     return cast(Function, register_jitable(**_OPTIONS, _nrt=False)(function))

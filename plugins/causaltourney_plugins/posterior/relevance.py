@@ -53,7 +53,7 @@ def relevant(
         return np.flatnonzero(useful), np.ones(useful.sum(), bool)
     core, closeness = np.zeros(len(goal), bool), goal * 1.0
     direct = np.zeros(len(goal))
-    for _ in range(max(CORE, goal.sum())):
+    for _ in range(max(CORE, int(goal.sum()))):
         nearest = int(np.where(useful & ~core, closeness, -1).argmax())
         core[nearest] = True
         links = associations(columns, counts, sizes, nearest) + 1e-9

@@ -76,7 +76,7 @@ def _chain(chains: Results) -> Iterator[Claim]:
         _PART,
         "In a chain, it almost always picks the direct cause",
         "in at least 95% of random worlds with 10^9 rows",
-        direct >= 0.95,
+        bool(direct >= 0.95),
         "in {:.2%} of worlds",
         direct,
     )

@@ -73,7 +73,7 @@ def _variable(table: DataTable, column: Column, label: str, first: int) -> str |
 def _holds_constant(table: DataTable, marks: Column) -> bool:
     def evenness(column: Column, rows: np.typing.NDArray[np.bool_]) -> float:
         counts = np.bincount(column.codes[rows] + 1, minlength=1)
-        return float(counts.max() / max(counts.sum(), 1))
+        return float(counts.max() / max(int(counts.sum()), 1))
 
     held = [
         evenness(table[name], marks.codes == state) >= 0.9

@@ -42,7 +42,7 @@ def check_no_counts(
         If the other columns do that alone, as a person and a visit do, each row is a case."""
         asked = outcomes if any(key.name in outcomes for key in keys) else levers
         rest = [key for key in keys if key.name not in asked]
-        return _lists_each_once(keys) and combinations(rest, len(table)).max() + 1 < len(table)
+        return _lists_each_once(keys) and int(combinations(rest, len(table)).max()) + 1 < len(table)
 
     if whole and not suspects and len(table) <= 100_000:
         varied = [c for c in candidates if c.numeric and 2 * c.distinct > len(table)]

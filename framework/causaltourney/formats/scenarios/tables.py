@@ -10,7 +10,7 @@ import numpy as np
 from causaltourney.arrays import Floats
 from causaltourney.errors import InputError, at
 from causaltourney.formats.scenarios.document import Each, Number, Row, Rows, below
-from causaltourney.formats.scenarios.formulas import Member, Numbers, by_name, chances
+from causaltourney.formats.scenarios.formulas import Numbers, by_name, chances
 from causaltourney.formats.scenarios.priors import dirichlet
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import Variable
@@ -107,7 +107,7 @@ def _drawn_rows(numbers: Numbers, key: str, prior: str, rows: int, states: int) 
         return dirichlet(numbers.stream(key), (numbers.worlds, rows), counts, states)
 
 
-def _in_order(
+def _in_order[Member](
     key: str, given: list[Member] | Mapping[str, Member], parents: Sequence[Variable]
 ) -> list[Member]:
     """A member for each case of the parents, the last parent changing fastest."""

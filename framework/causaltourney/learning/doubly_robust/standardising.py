@@ -119,7 +119,7 @@ def _usual(rows: Rows, taken: Bools, value: float, squares: Floats, seen: Floats
     """The variance of one row that an action's thin strata are expected to have."""
     if rows.binary:
         overall = (rows.weights @ (taken * rows.success) + 1) / (seen.sum() + 2)
-        return float(max(overall * (1 - overall), value * (1 - value)))
+        return float(np.maximum(overall * (1 - overall), value * (1 - value)))
     known = rows.weights * (rows.arms >= 0)
     variance = np.average((rows.success - np.average(rows.success, 0, known)) ** 2, 0, known)
     return float((squares.sum() + variance) / (np.maximum(seen - 1, 0).sum() + 1))

@@ -95,7 +95,7 @@ def bands(rows: Rows, taken: Bools, score: Floats, nearest: Bools | None = None)
     if nearest is None:
         outside, most = score < own.min() - 1e-9, _MOST_BEYOND
     else:
-        ordered, strays = np.sort(score[nearest]), min(_STRAYS, nearest.sum() // 25)
+        ordered, strays = np.sort(score[nearest]), min(_STRAYS, int(nearest.sum()) // 25)
         low, high = ordered[strays] - 1e-9, ordered[-1 - strays] + 1e-9
         outside, most = (score < low) | (score > high), _MOST_BEYOND_A_DOSE
     outside &= rows.population @ outside > most + 4 / seen
@@ -108,7 +108,7 @@ def _merged(rows: Rows, taken: Bools, members: Ints, inside: Bools) -> Ints:
 
     This truncates the weights, at a bound that grows with the rows (Gruber et al. 2022).
     """
-    stood_for, count = rows.weights * rows.targeted * inside, members.max() + 1
+    stood_for, count = rows.weights * rows.targeted * inside, int(members.max()) + 1
     sizes, seen = (np.bincount(members, part, count) for part in (stood_for, rows.weights * taken))
     most = max(_HEAVIEST * math.sqrt(sizes.sum()), 5 * sizes.sum() / seen.sum())
     first, last = (

@@ -141,7 +141,7 @@ class Basis:
         table = table - shares @ table
         if not states:
             line = np.arange(_CELLS) - shares @ np.arange(_CELLS)
-            table -= np.outer(line, (shares * line) @ table / max(shares @ line**2, 1))
+            table -= np.outer(line, (shares * line) @ table / np.maximum(shares @ line**2, 1))
         return np.asarray(table @ np.linalg.eigh((table.T * shares) @ table)[1])
 
 

@@ -86,8 +86,8 @@ def annealed_parents(
     # Where in `within` each variable's score is, given the rivals that come before it.
     slots = starts + ((times[:, :, None] < times[:, None]) * bits).sum(axis=1)
     for power, rise in zip(_COOLING, np.diff(_COOLING, append=1), strict=True):
-        for moved, near in enumerate(neighbours):
-            near = near[times[:, near].argsort(axis=1)]
+        for moved, around in enumerate(neighbours):
+            near = around[times[:, around].argsort(axis=1)]
             at, bit = (chains[:, None], near), bits[moved, near]
             without = slots[at] - ((slots[at] - starts[near]) & bit)
             # In gap g, the variable follows the first g of its neighbours.
