@@ -8,8 +8,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from causaltourney.contracts.parameters import signature_of
-
 _OPTIONS = {
     "target": Option(
         "--target",
