@@ -15,7 +15,7 @@ from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource, find_strategy
 from causaltourney.tournament.plan import Settings, plan_cell
 from causaltourney.tournament.results import Results
-from causaltourney.tournament.runner import Progress, run
+from causaltourney.tournament.runner import Progress, run_study
 
 MAX_CHOICES = 2 * 10**7
 """The most trials times actions in a study, which keeps every trial in memory."""
@@ -44,13 +44,12 @@ class Runs:
 
     def play(self, cells: Sequence[Cell], entrants: Sequence[Strategy], trials: int) -> Results:
         """Keep every trial of cells that differ only in their scenario."""
-        return run(
+        return run_study(
             [cell.scenario for cell in cells],
             entrants,
             settings=cells[0].params,
             trials=trials,
             seed=cells[0].seed,
-            keep_trials=True,
             progress=self.progress,
             **self.execution,
         )

@@ -168,8 +168,8 @@ class Outcome:
 class Played:
     """A block's trials from ``start`` on, with the outcome of each strategy by its label.
 
-    ``diagnostics`` are the scenario's. If it is saved, a block has the standard ``properties`` of
-    its worlds, and a cell's first block has a ``witness``.
+    ``diagnostics`` are the scenario's. If it is saved or kept, a block has the standard
+    ``properties`` of its worlds. A cell's first block has a ``witness`` if it is saved.
     """
 
     start: int

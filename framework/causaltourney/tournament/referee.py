@@ -23,7 +23,8 @@ class Referee:
     """Plays jobs. With ``keep``, outcomes hold everything about each trial.
 
     ``on_error`` is given the exception behind each failed trial. Unless the run is ``timed``,
-    strategies are not warmed up. Only a ``saved`` run needs witnesses and the worlds' properties.
+    strategies are not warmed up. Only a ``saved`` run needs witnesses. With ``surveys``, blocks
+    have the standard properties of their worlds.
     """
 
     cells: Sequence[Cell]
@@ -32,6 +33,7 @@ class Referee:
     on_error: OnError | None = None
     timed: bool = True
     saved: bool = False
+    surveys: bool = False
     _latest: tuple[tuple[str, int], Block] | None = None
     _warm_ups: dict[int, WarmUp] = field(default_factory=dict)
     _surveyor: Surveyor = field(default_factory=Surveyor)
@@ -45,7 +47,7 @@ class Referee:
         baselines = Baselines(*(values[: job.trials] for values in block.baselines))
         facts = {name: values[: job.trials] for name, values in block.diagnostics.items()}
         played = Played(block.start, baselines, facts, {})
-        if self.saved:
+        if self.surveys:
             properties = self._surveyor.properties(block)
             played.properties = {name: values[: job.trials] for name, values in properties.items()}
         turns = [self._turn(job, index, block, pulse) for index in job.entrants]

@@ -9,14 +9,14 @@ from causaltourney.errors import InputError
 from causaltourney.problems.goal import Goal
 from causaltourney.tournament.execution import Execution, ExecutionOptions
 from causaltourney.tournament.lookup import ScenarioSource, StrategySource
-from causaltourney.tournament.plan import Settings, plan_run
+from causaltourney.tournament.plan import Plan, Settings, plan_run
 from causaltourney.tournament.playing import play_jobs
 from causaltourney.tournament.progress import Progress
 from causaltourney.tournament.referee import Referee
 from causaltourney.tournament.results import Results
 from causaltourney.tournament.tallies import Tallies
 
-__all__ = ["Progress", "run"]
+__all__ = ["Progress", "run", "run_study"]
 
 
 def run(
@@ -48,10 +48,30 @@ def run(
         return play_saved(plan, out, resume, how, progress, keep_trials)
     if resume:
         raise InputError("--resume needs --out, the folder of the run")
+    referee = Referee(plan.cells, plan.entrants, keep_trials, surveys=keep_trials)
+    return _play(plan, referee, how, progress)
+
+
+def run_study(
+    scenarios: ScenarioSource | Iterable[ScenarioSource],
+    strategies: Iterable[StrategySource],
+    *,
+    settings: Settings | None = None,
+    trials: int,
+    seed: int,
+    progress: Progress | None,
+    **execution: Unpack[ExecutionOptions],
+) -> Results:
+    """A run within an analysis, which keeps every trial but has no use for worlds' properties."""
+    plan = plan_run(scenarios, strategies, settings, trials, seed)
+    referee = Referee(plan.cells, plan.entrants, keep=True)
+    return _play(plan, referee, Execution(**execution), progress or Progress())
+
+
+def _play(plan: Plan, referee: Referee, how: Execution, progress: Progress) -> Results:
     tallies, blocks = Tallies(plan.description), defaultdict(list)
-    referee = Referee(plan.cells, plan.entrants, keep_trials)
     for job, played in play_jobs(referee, plan.jobs, how, progress):
         tallies.add(job.cell, played)
-        if keep_trials:
+        if referee.keep:
             blocks[job.cell].append(played)
     return Results(plan.description, tallies, dict(blocks))

@@ -81,7 +81,8 @@ def _of_rows(
     settings: Sequence[Setting],
     levers: Sequence[Variable],
 ) -> Survey:
-    utilities = utility(lambda name: np.asarray(rows[name], float))
+    shape = np.shape(next(iter(rows.values())))
+    utilities = np.broadcast_to(utility(lambda name: np.asarray(rows[name], float)), shape)
     seen, correlation = np.full((len(utilities), len(settings)), np.nan), np.full(1, np.nan)
     for position, setting in enumerate(settings):
         seen[:, position] = _seen(utilities, rows[setting.variable], setting)

@@ -15,7 +15,7 @@ from causaltourney.errors import Declined
 from causaltourney.problems.problem import Problem
 from causaltourney.tournament.execution import ExecutionOptions
 from causaltourney.tournament.results import Results
-from causaltourney.tournament.runner import Progress, run
+from causaltourney.tournament.runner import Progress, run_study
 
 MOST_ROWS = 20_000
 """The most rows that one world's data set has."""
@@ -58,12 +58,11 @@ def simulate(
     own = [
         Strategy(s.label + _OWN, _OnTheTable(s, reduced, seed), batched=True) for s in strategies
     ]
-    results = run(
+    results = run_study(
         scenario,
         [*strategies, *own],
         trials=trials,
         seed=seed,
-        keep_trials=True,
         progress=progress,
         **execution,
     )

@@ -42,7 +42,7 @@ def play_saved(
         folder.write_manifest(manifest)
         numbers = [manifest.position(cell) or 0 for cell in plan.description.cells]
         jobs = list(missing_jobs(plan, folder, numbers, execution.limits))
-        referee = Referee(plan.cells, plan.entrants, keep=True, saved=True)
+        referee = Referee(plan.cells, plan.entrants, keep=True, saved=True, surveys=True)
         writer = _Writer(plan, folder, numbers)
         for job, played in play_jobs(referee, lambda: iter(jobs), execution, progress, writer.part):
             writer.whole(job, played)
