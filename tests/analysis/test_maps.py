@@ -115,6 +115,17 @@ def test_a_setting_is_an_axis_and_a_column(saved, cli):
         assert set(rows["strategy.rate"].dropna()) == {0.02, 0.5}
         assert rows["strategy.rate"].isna().equals(rows.strategy.isin(PAIR))
     assert results.to_dict()["cells"][3]["settings"] == {"rate": 0.5}
+    assert set(results.to_pandas("leaderboard")["strategy.rate"].dropna()) == {0.02, 0.5}
+
+
+def test_one_setting_is_held_while_another_is_an_axis():
+    results = coins([lucky, "random"], variant=[0, 1], edge=[0, 0.3])
+    found = map_winners(results, "edge", where={"variant": 1})
+    assert (found.tuned, found.notes, found.fixed["variant"]) == ((), (), 1)
+    for edge, place in zip((0, 0.3), found.places, strict=True):
+        entry = place.entries["lucky"]
+        assert entry.settings == {"edge": edge, "variant": 1}
+        assert entry.score.value == pytest.approx(results.leaderboard[entry.label].score.value)
 
 
 def test_a_label_gives_the_settings_that_an_earlier_release_did_not_save():
@@ -166,6 +177,7 @@ def test_bins():
     assert map_winners(results, "side").axes[0].labels == ["0", "1"]
     lumpy = map_winners(results, "lumpy")
     assert (lumpy.axes[0].labels[0], lumpy.places[0].worlds) == ("0", (x <= 0.5).sum())
+    assert lumpy.axes[0].labels[1].startswith(">0–")
     assert f"{(x <= 0.5).sum()} trials" in map_winners(results, "half").notes[0]
     assert map_winners(results, "lumpy", bins=1).places[0].worlds == 1000
     small = map_winners(results, "x", bins=[0, 0.005, 0.5])
@@ -204,8 +216,14 @@ def test_an_earlier_run_maps_by_what_it_holds_and_a_resume_adds_the_rest(sample,
     shutil.copytree(FROZEN / sample, out := tmp_path / "run")
     own = map_winners(out, ["samples", "cause_correlation"], bins=2)
     assert own.strategies == ("moody", "bayesian")
-    with pytest.raises(InputError, match=r"does not hold lever_correlation.*--resume"):
+    with pytest.raises(
+        InputError, match=r"offers samples, cause_correlation. An earlier.*--resume"
+    ):
         map_winners(out, "lever_correlation")
+    run("confounder", "bayesian", settings={"samples": 50}, trials=12, out=out, resume=True, jobs=0)
+    assert "12 trials that were saved without" in map_winners(out, "best_lead").notes[0]
+    with pytest.raises(InputError, match=r"these cells were saved without.*--resume"):
+        map_winners(out, "best_lead", where={"samples": 10})
     settings = {"samples": [10, 50]}
     run("confounder", "bayesian", settings=settings, trials=12, out=out, resume=True, jobs=0)
     for folder in (out, FROZEN / "format-2-properties"):
@@ -241,6 +259,36 @@ def test_figures_name_every_named_strategy_and_mark_ties(by):
     )
 
 
+@pytest.mark.parametrize("by", ["word", ["word", "side"], ["side", "word"]])
+def test_a_figure_names_every_level_that_is_a_word(by):
+    words = [f"word-{number}" for number in range(40)]
+    worded = scenario(lambda draw, word="": coin.function(draw))
+    options = {"trials": 4, "keep_trials": True, "jobs": 0}
+    results = run(worded, lucky, settings={"word": words, "samples": 0}, **options)
+    axes = plot(map_winners(results, by)).axes[0]
+    ticks = [*axes.get_xticklabels(), *axes.get_yticklabels()]
+    assert {tick.get_text() for tick in ticks} > set(words)
+
+
+@pytest.mark.parametrize("by", ["samples", ["samples", "causes"]])
+def test_the_tables_of_a_difference_have_its_interval(saved, by):
+    found = map_winners(saved, by, PAIR)
+    lead, text = found.places[0].entries[PAIR[0]].lead, str(map_report(found, difference=True))
+    assert f"{lead.value:.1f}" in text
+    assert (f"{lead.high:.1f}]" if by == "samples" else f"±{lead.margin:.1f}") in text
+
+
+def test_a_goal_without_a_utility_is_saved_resumed_and_mapped(tmp_path):
+    options = {"settings": {"background": 0.1}, "out": tmp_path, "resume": True, "jobs": 0}
+    for trials in (50, 1100):
+        run("two-hypotheses", trials=trials, **options)
+    found = map_winners(tmp_path, ["best_lead", "lever_correlation"], bins=2)
+    assert sum(place.worlds for place in found.places) == 1100
+    assert "expected-information" in {place.winner for place in found.places}
+    with pytest.raises(InputError, match=r"base_rate: .* needs a goal that is an outcome"):
+        map_winners(tmp_path, "base_rate")
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -249,6 +297,7 @@ def test_figures_name_every_named_strategy_and_mark_ties(by):
         ("--by rate --by rescorla-wagner.rate", "not rate twice"),
         ("--by samples --strategy bayes", "did you mean bayesian"),
         ("--by samples --where causes=9", "choose from 2, 3"),
+        ("--by samples --where best_lead=0.1", "--bins best_lead="),
         ("--by samples --bins 3", "this map has none"),
         ("--by best_lead --bins 1,0", "best_lead: its bins need from 2 to 51 rising edges"),
         ("--by best_lead --bins 5,6", "none of these worlds"),

@@ -17,6 +17,7 @@ from causaltourney import (
     LinearWorld,
     Worlds,
     every_setting,
+    explain,
     load_run,
     read_scenario,
     run,
@@ -140,14 +141,41 @@ def test_a_trial_agrees_with_its_confounded_rows():
     assert found["base_rate"] == pytest.approx(rows["y"].mean(axis=1), abs=0.03)
 
 
-def test_only_a_saved_run_measures_them_and_no_number_changes(tmp_path, monkeypatch):
+def test_only_saved_or_kept_trials_have_them_and_no_number_changes(tmp_path, monkeypatch):
     options = {"settings": {"base_rates": True, "samples": 20}, "trials": 50, "jobs": 0}
     saved = run("confounder", "bayesian", out=tmp_path, **options)
     trials = load_run(tmp_path, keep_trials=True).trials(0, "bayesian")
     assert trials["world.lever_correlation"] == pytest.approx(trials["cause_correlation"])
+    kept = run("confounder", "bayesian", keep_trials=True, **options).trials(0, "bayesian")
+    assert (kept["world.see_do_gap"] == trials["world.see_do_gap"]).all()
     monkeypatch.delattr(Surveyor, "properties")
-    plain = run("confounder", "bayesian", keep_trials=True, **options)
-    assert numbers(plain.to_dict()) == numbers(saved.to_dict())
+    assert numbers(run("confounder", "bayesian", **options).to_dict()) == numbers(saved.to_dict())
+    explain("bayesian", "confounder", trials=5, jobs=0)
+
+
+@pytest.mark.parametrize("source", find_scenarios("all"), ids=lambda source: source.name)
+def test_every_scenario_has_those_that_apply(source):
+    """A fault in a survey leaves them undefined, and stops no run."""
+    block = Block(one_cell(source, {}, 0), 0, 2)
+    levers = {setting.variable for action in block.actions for setting in action.settings}
+    undefined = {"lever_correlation"} if len(levers) < 2 else set()
+    undefined |= {
+        "two-hypotheses": {"see_do_gap", "base_rate"},
+        "unknown-targets": {"see_do_gap"},
+    }.get(source.name, set())
+    found = Surveyor().properties(block)
+    assert {name for name, values in found.items() if np.isnan(values).any()} == undefined
+
+
+@pytest.mark.parametrize("products", [2**28, 0])
+def test_a_goal_without_a_utility_has_a_correlation_and_a_lead(monkeypatch, products):
+    monkeypatch.setattr(networks, "_SURVEY_PRODUCTS", products)
+    (source,) = find_scenarios("two-hypotheses")
+    block = Block(one_cell(source, {"nodes": 2, "background": 0.2}, 0), 0, 4)
+    found, effect = Surveyor().properties(block), 1 - 0.8 * (1 - 0.8 * 0.2)
+    phi = 0.2 * (1 - 0.8 * 0.2 - effect) / np.sqrt(0.2 * 0.8 * effect * (1 - effect))
+    assert found["lever_correlation"] == pytest.approx(phi, abs=1e-9 if products else 0.06)
+    assert found["best_lead"] == pytest.approx(np.ptp(block.truth, axis=1))
 
 
 def test_a_world_that_refuses_more_rows_is_still_saved(tmp_path):

@@ -1,5 +1,7 @@
 """The report of a map of winners."""
 
+import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,9 +14,11 @@ from causaltourney.reports.figures.maps import map_chart, number_style
 from causaltourney.reports.intervals import interval_data
 from causaltourney.tournament.description import SETTING
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, interval
+from causaltourney.tournament.statistics import Estimate
 
 _STRATEGIES_ACROSS = 3
-_LEVELS_ACROSS = 5
+_WIDTH, _GAP = 80, 2
+"""The letters that a grid may take, and those between its columns."""
 _MOST_TIED = 3
 
 
@@ -33,7 +37,7 @@ def map_report(
     """
     chart = map_chart(found, difference, labels or {}).adjusted(size, title)
     letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
-    tables = _curves(found, letters) if len(found.axes) == 1 else _grids(found, letters, difference)
+    tables = (_curves if len(found.axes) == 1 else _grids)(found, letters, difference)
     sections: list[Section] = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
     data = {
         "measure": found.measure,
@@ -78,21 +82,24 @@ def _verdict(place: Place, letters: Mapping[str, str]) -> str:
     return "=".join(sorted(tied)) if len(tied) <= _MOST_TIED else f"{len(tied)} tied"
 
 
-def _curves(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+def _curves(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
     """A row for each level, with a few strategies in each table."""
     (axis,), (digits, scale, heading) = found.axes, number_style(found.measure)
-    for start in range(0, len(letters), _STRATEGIES_ACROSS):
-        names, rows = found.strategies[start : start + _STRATEGIES_ACROSS], []
+    series = [(letter, name, found.measure) for name, letter in letters.items()]
+    if difference:
+        series.append(("A's lead", found.strategies[0], "lead"))
+    for some in itertools.batched(series, _STRATEGIES_ACROSS, strict=False):
+        rows = []
         for place in found.places:
             row = [axis.labels[place.at[0]], f"{place.worlds:,}", _verdict(place, letters)]
-            for name in names:
-                estimate = getattr(place.entries.get(name), found.measure, None)
+            for _, name, key in some:
+                estimate = getattr(place.entries.get(name), key, None)
                 row += [
                     fixed(estimate and estimate.value, digits, scale),
                     interval(estimate, digits, scale),
                 ]
             rows.append(row)
-        heads = [head for name in names for head in (letters[name], "95% CI")]
+        heads = [head for letter, _, _ in some for head in (letter, "95% CI")]
         spare = (1, *range(len(heads) + 2, 3, -2))
         yield TextTable(
             f"{heading} by {axis.title}", ("", "Worlds", "Best", *heads), rows, (0,), spare
@@ -109,16 +116,16 @@ def _grids(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> It
         first = place.entries.get(found.strategies[0])
         if difference and first and first.lead:
             mark = "" if place.winner else "= " if place.leaders else "? "
-            text = mark + fixed(first.lead.value, digits, scale)
+            text = mark + _with_margin(first.lead, digits, scale)
         elif place.winner and (lead := place.entries[place.winner].lead):
             text += f" +{fixed(lead.value, digits, scale)}"
         elif len(letters) == 1:
-            own = getattr(first, found.measure)
-            text = fixed(own and own.value, digits, scale)
+            text = _with_margin(getattr(first, found.measure), digits, scale)
         texts[place.at[down], place.at[1 - down]] = text
     what = "A's lead" if difference else "The winner and its lead" if len(letters) > 1 else heading
-    for start in range(0, len(columns.levels), _LEVELS_ACROSS):
-        some = range(len(columns.levels))[start : start + _LEVELS_ACROSS]
+    widest = max(map(len, (*texts.values(), *columns.labels))) + _GAP
+    across = max(2, (_WIDTH - max(map(len, rows.labels))) // widest)
+    for some in itertools.batched(range(len(columns.levels)), across, strict=False):
         yield TextTable(
             f"{what}, by {rows.title} (rows) and {columns.title} (columns)",
             ("", *(columns.labels[column] for column in some)),
@@ -127,6 +134,13 @@ def _grids(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> It
                 for row, label in enumerate(rows.labels)
             ],
         )
+
+
+def _with_margin(estimate: Estimate | None, digits: int, scale: int) -> str:
+    if estimate is None:
+        return MISSING
+    margin = "" if math.isnan(estimate.margin) else f" ±{fixed(estimate.margin, digits, scale)}"
+    return fixed(estimate.value, digits, scale) + margin
 
 
 def _picked(found: WinnerMap) -> Iterator[Section]:
@@ -151,17 +165,18 @@ def _picked(found: WinnerMap) -> Iterator[Section]:
 def _notes(found: WinnerMap) -> Iterator[str]:
     if len(found.strategies) > 1:
         yield (
-            "A winner beats every other strategy in paired tests, and = joins those that the best "
-            "does not beat. The tests allow for all pairs and places (Holm, then Bonferroni)."
+            "A winner beats every other strategy in paired tests; = marks a tie with the best. "
+            "The tests allow for all pairs and places. A 95% interval is for its own place alone."
         )
         if not all(place.leaders for place in found.places):
             yield f"? is not tested: it has under {FEWEST_WORLDS} worlds, or only one played there."
     if any(axis.kind == "setting" for axis in found.axes):
         yield "The top one of several settings is partly lucky. The run's report scores it afresh."
-    if SCENARIO not in found.fixed:
+    if any(axis.name == SCENARIO for axis in found.axes):
         yield "Each scenario is pooled over its other parameters."
     else:
-        yield from [f"Pooled over {', '.join(found.pooled)}."] * bool(found.pooled)
+        if found.pooled:
+            yield f"Pooled over {', '.join(found.pooled)}."
         yield f"Fixed: {assignments(found.fixed)}."
     yield from found.notes
 

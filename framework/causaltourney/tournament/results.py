@@ -172,7 +172,8 @@ class Results:
         if what == "cells":
             return pd.DataFrame(self.records())
         if what == "leaderboard":
-            return pd.DataFrame(board_data(self.leaderboard)["leaderboard"])
+            rows = board_data(self.leaderboard)["leaderboard"]
+            return pd.DataFrame(r | self._setting_columns(self._swept[r["strategy"]]) for r in rows)
         if what != "trials":
             raise unknown("frame", what, ["cells", "leaderboard", "trials"])
         frames = [

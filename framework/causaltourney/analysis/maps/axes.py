@@ -10,6 +10,7 @@ from causaltourney.tournament.description import SETTING, CellNote
 from causaltourney.tournament.outcomes import PROPERTIES, WORLD
 
 SCENARIO = "scenario"
+ADD_PROPERTIES = "to add them, repeat its command with --out DIR --resume"
 Kind = Literal["parameter", "setting", "property"]
 
 
@@ -93,19 +94,35 @@ def offered_axes(
 
 def find_axes(names: Sequence[str], offered: Mapping[str, Axis]) -> list[Axis]:
     """The one or two axes that were asked for."""
-    varying = list(dict.fromkeys(axis.name for axis in offered.values() if len(axis.levels) != 1))
     if not 1 <= len(names) <= 2:
-        raise InputError(f"give --by once or twice; this run offers {', '.join(varying)}")
-    axes = []
-    for name in names:
-        owner, dot, last = name.rpartition(".")
-        axis = offered.get(name) or offered.get(owner + dot + last.replace("-", "_"))
-        if axis is None and last.replace("-", "_") in PROPERTIES:
-            cure = "repeat its command with --out DIR --resume"
-            raise InputError(f"this run does not hold {name}; to add it, {cure}")
-        if axis is None:
-            raise unknown("parameter or property", name, varying)
-        axes.append(axis)
+        raise InputError(f"give --by once or twice; {_offer(offered)}")
+    axes = [find_axis(name, offered) for name in names]
     if len({(axis.kind, axis.key) for axis in axes}) < len(axes):
         raise InputError(f"name two different things to map by, not {axes[0].name} twice")
     return axes
+
+
+def find_axis(name: str, offered: Mapping[str, Axis]) -> Axis:
+    """The axis of a name, in which hyphens may stand for underscores."""
+    owner, dot, last = name.rpartition(".")
+    last = last.replace("-", "_")
+    if axis := offered.get(name) or offered.get(owner + dot + last):
+        return axis
+    if last in PROPERTIES and not _surveyed(offered):
+        raise InputError(f"{name} was not saved; {_offer(offered)}")
+    raise unknown("parameter or property", name, _varying(offered))
+
+
+def _varying(offered: Mapping[str, Axis]) -> list[str]:
+    return list(dict.fromkeys(axis.name for axis in offered.values() if len(axis.levels) != 1))
+
+
+def _surveyed(offered: Mapping[str, Axis]) -> bool:
+    return any(name.startswith(WORLD) for name in offered)
+
+
+def _offer(offered: Mapping[str, Axis]) -> str:
+    offer = f"this run offers {', '.join(_varying(offered)) or 'nothing that varies'}"
+    if _surveyed(offered):
+        return offer
+    return f"{offer}. An earlier release saved it without the standard properties; {ADD_PROPERTIES}"

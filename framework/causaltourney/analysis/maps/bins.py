@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causaltourney.analysis.maps.axes import Bin
+from causaltourney.analysis.maps.axes import ADD_PROPERTIES, Bin
 from causaltourney.arrays import Floats, Ints
 from causaltourney.errors import InputError
+from causaltourney.tournament.outcomes import WORLD
 from causaltourney.tournament.trials import Trials
 
 BINS = 5
@@ -16,6 +17,13 @@ _SAMPLE = 20_000
 """About so many worlds settle the edges."""
 _DIGITS = 12
 """Values that differ only past so many digits of the largest are one value."""
+_SMALLEST = 1e-100
+_NEEDS = {
+    f"{WORLD}lever_correlation": "; it needs two variables that actions set",
+    f"{WORLD}see_do_gap": "; it needs an outcome, and actions that set one recorded variable",
+    f"{WORLD}best_lead": "; it needs two actions",
+    f"{WORLD}base_rate": "; it needs a goal that is an outcome",
+}
 
 Bins = int | Sequence[float]
 """A number of bins with about equally many worlds, or their edges."""
@@ -26,9 +34,7 @@ class Binner:
 
     def __init__(self, name: str, bins: Bins, trials: Trials, cells: Sequence[int]) -> None:
         sample = _sample(name, trials, cells)
-        if not len(sample):
-            raise InputError("it is not defined in any of these worlds")
-        self._decimals = _DIGITS - math.ceil(math.log10(np.abs(sample).max() or 1))
+        self._decimals = _DIGITS - math.ceil(math.log10(max(np.abs(sample).max(), _SMALLEST)))
         if isinstance(bins, int | np.integer):
             if not 1 <= bins <= MOST_BINS:
                 raise InputError(f"it can have from 1 to {MOST_BINS} bins, not {bins}")
@@ -61,7 +67,8 @@ class Binner:
         held, ends = np.flatnonzero(self._counts).tolist(), self._edges.copy()
         if not held:
             raise InputError("none of these worlds lies within the edges of its bins")
-        found, unit = {}, _unit(self._most.max() - self._least.min())
+        found: dict[int, Bin] = {}
+        unit = _unit(self._most.max() - self._least.min())
         if np.isinf(ends[0]):
             ends[0] = math.floor(round(self._least.min() / unit, 6)) * unit
         if np.isinf(ends[-1]):
@@ -72,6 +79,8 @@ class Binner:
             if self._least[at] == self._most[at] and np.isinf(self._edges[0]):
                 low = high = float(self._least[at])
                 label = f"{low:z.4g}"
+            elif at - 1 in found and found[at - 1].low == low:  # That value has its own bin.
+                label = f">{label}"
             found[at] = Bin(low, high, float(self._sums[at] / self._counts[at]), label)
         return found
 
@@ -79,14 +88,20 @@ class Binner:
 def _sample(name: str, trials: Trials, cells: Sequence[int]) -> Floats:
     """The property in the first worlds of each family."""
     keys = [trials.description.cells[cell].worlds for cell in cells]
-    wanted, counts, parts = _SAMPLE / len(set(keys)), dict.fromkeys(keys, 0), [np.zeros(0)]
+    wanted, counts, parts = _SAMPLE / len(set(keys)), dict.fromkeys(keys, 0), []
     for cell, key in zip(cells, keys, strict=True):
-        for played in () if counts[key] else trials.blocks(cell):
-            values = played.world_numbers.get(name, parts[0])
-            parts.append(values[np.isfinite(values)])
-            counts[key] += len(parts[-1])
+        if counts[key]:
+            continue
+        for played in trials.blocks(cell):
+            if (values := played.world_numbers.get(name)) is not None:
+                parts.append(values[np.isfinite(values)])
+                counts[key] += len(parts[-1])
             if counts[key] >= wanted:
                 break
+    if not parts and name.startswith(WORLD):
+        raise InputError(f"these cells were saved without standard properties; {ADD_PROPERTIES}")
+    if not any(counts.values()):
+        raise InputError(f"it is not defined in any of these worlds{_NEEDS.get(name, '')}")
     return np.concatenate(parts)
 
 

@@ -12,7 +12,7 @@ from causaltourney.analysis.maps.bins import Binner, Bins
 from causaltourney.arrays import Ints
 from causaltourney.errors import TooLarge, at
 from causaltourney.tournament.description import CellNote
-from causaltourney.tournament.outcomes import Outcome, Played
+from causaltourney.tournament.outcomes import WORLD, Outcome, Played
 from causaltourney.tournament.tallies import Tallies
 from causaltourney.tournament.trials import Trials
 
@@ -59,6 +59,8 @@ class Places:
         self.failures: Counter[str] = Counter()
         self.unplaced = 0
         """The trials whose worlds lack a property, or lie outside its bins."""
+        self.unsurveyed = 0
+        """The trials that were saved without the standard property that is an axis."""
         together: dict[tuple[int, ...], list[int]] = {}
         for cell in cells:
             together.setdefault(self._corner(whole.cells[cell]), []).append(cell)
@@ -94,6 +96,9 @@ class Places:
         plays = np.array([(cell, label) not in self._trials.declined for label in labels])
         for played in self._trials.blocks(cell):
             if np.isnan(played.baselines.guess_regret).any():  # All declined it, in format 1.
+                continue
+            if not played.properties and any(a.key.startswith(WORLD) for a in self._binners):
+                self.unsurveyed += played.trials
                 continue
             places = self._places(played, corner)
             guess = Outcome.blank(played.trials)

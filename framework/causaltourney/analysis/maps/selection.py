@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
-from causaltourney.analysis.maps.axes import parameters, taken
+from causaltourney.analysis.maps.axes import Axis, Bin, find_axis, offered_axes, parameters
 from causaltourney.contracts.parameters import Parameter, Value, show
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.lookup import listed
@@ -12,29 +12,54 @@ from causaltourney.tournament.trials import Trials
 
 Variants = dict[str, dict[str, dict[str, Value]]]
 """By a strategy's name on the map, the labels of its entrants, each with its settings."""
+Wanted = dict[Axis, list[Value]]
 
 
-def chosen_cells(trials: Trials, where: Mapping[str, object]) -> list[int]:
-    """The cells that have one of the given values of each parameter."""
-    cells = dict(enumerate(trials.description.cells))
+def wanted_values(trials: Trials, where: Mapping[str, object]) -> Wanted:
+    """The values of scenarios' and strategies' parameters that ``where`` names."""
+    whole, wanted = trials.description, {}
+    offered = offered_axes(whole.cells, whole.variants(), trials.properties)
     for key, given in where.items():
-        known = taken(cells.values())
-        if (name := key.replace("-", "_")) not in known:
-            raise unknown("parameter of the scenario", key, known)
-        wanted = [_among(name, value, known[name]) for value in listed(given)]
-        cells = {at: cell for at, cell in cells.items() if parameters(cell).get(name) in wanted}
+        if (axis := find_axis(key, offered)).kind == "property":
+            cure = f"map by it, with edges as in --bins {axis.name}=0.2,0.5"
+            raise InputError(f"--where takes parameters; to keep a range of {axis.name}, {cure}")
+        wanted[axis] = [_among(axis, value) for value in listed(given)]
+    return wanted
+
+
+def chosen_cells(trials: Trials, wanted: Wanted) -> list[int]:
+    """The cells that have one of the wanted values of each parameter."""
+    asked = {axis.key: values for axis, values in wanted.items() if axis.kind == "parameter"}
+    cells = [
+        at
+        for at, cell in enumerate(trials.description.cells)
+        if all(parameters(cell).get(key) in values for key, values in asked.items())
+    ]
     if not cells:
         raise InputError("no cell has those values")
-    return list(cells)
+    return cells
 
 
-def _among(name: str, given: object, values: Sequence[Value]) -> Value:
+def narrowed(variants: Variants, wanted: Wanted) -> Variants:
+    """Without the entrants that have another value of a setting than those wanted."""
+    asked = {axis.key: values for axis, values in wanted.items() if axis.kind == "setting"}
+    kept: Variants = {}
+    for name, entrants in variants.items():
+        for label, settings in entrants.items():
+            if all(settings[key] in asked[key] for key in settings.keys() & asked.keys()):
+                kept.setdefault(name, {})[label] = settings
+    if not kept:
+        raise InputError("none of these strategies has those settings")
+    return kept
+
+
+def _among(axis: Axis, given: object) -> Value:
     """The value that is meant, as ``--set`` would read it."""
-    for value in values:
+    for value in (one for one in axis.levels if not isinstance(one, Bin)):
         with contextlib.suppress(InputError):
-            if Parameter(default=value).parse(name, given) == value:
+            if Parameter(default=value).parse(axis.name, given) == value:
                 return value
-    raise unknown(f"value of {name}", show(given), map(show, values))
+    raise unknown(f"value of {axis.name}", show(given), axis.labels)
 
 
 def chosen_strategies(trials: Trials, cells: Sequence[int], names: Sequence[str]) -> Variants:

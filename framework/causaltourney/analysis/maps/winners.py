@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from causaltourney.analysis.maps.axes import (
+    ADD_PROPERTIES,
     SCENARIO,
     Axis,
     find_axes,
+    find_axis,
     offered_axes,
     parameters,
     taken,
@@ -18,8 +20,11 @@ from causaltourney.analysis.maps.bins import BINS, Bins
 from causaltourney.analysis.maps.judging import Place, judged
 from causaltourney.analysis.maps.places import Places
 from causaltourney.analysis.maps.selection import (
+    Variants,
     chosen_cells,
     chosen_strategies,
+    narrowed,
+    wanted_values,
 )
 from causaltourney.contracts.parameters import Value
 from causaltourney.display import shown
@@ -67,8 +72,8 @@ def map_winners(
     """Split a saved run, or results that kept their trials, ``by`` one or two things.
 
     Each is a scenario's parameter, ``"scenario"``, a strategy's swept parameter, or a property of
-    the worlds. ``where`` keeps the cells with some values of parameters. ``bins`` is a number or
-    edges, for all properties or by name. Ties are judged by paired tests, at 5% for the whole map.
+    the worlds. ``where`` keeps some values of parameters. ``bins`` is a number or edges, for
+    all properties or by name. Ties are judged by paired tests, at 5% for the whole map.
     """
     from causaltourney.tournament.saved.loading import open_trials
 
@@ -76,8 +81,10 @@ def map_winners(
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
     trials = Trials.kept(run) if isinstance(run, Results) else open_trials(run)
-    chosen = chosen_cells(trials, where or {})
-    variants = chosen_strategies(trials, chosen, listed(strategies))
+    wanted = wanted_values(trials, where or {})
+    chosen = chosen_cells(trials, wanted)
+    roster = chosen_strategies(trials, chosen, listed(strategies))
+    variants = narrowed(roster, wanted)
     labels = list(dict.fromkeys(label for entrants in variants.values() for label in entrants))
     cells = [c for c in chosen if NOT_PLAYED not in (trials.declined.get((c, s)) for s in labels)]
     if not cells:
@@ -97,6 +104,8 @@ def map_winners(
     if not found:
         raise InputError("there is nothing to map: these strategies played too few of these trials")
     others = {k: v for k, v in taken(notes[cell] for cell in cells).items() if k not in needed}
+    others |= {a.name: tuple(v) for a, v in wanted.items() if a.kind == "setting" and len(v) == 1}
+    unfinished = [] if strategies else _unfinished(trials, roster)
     return WinnerMap(
         places.axes,
         measure,
@@ -106,7 +115,7 @@ def map_winners(
         tuple(name for name, values in others.items() if len(values) > 1),
         tuned,
         bool(strategies),
-        (*_notes(trials, cells, places, len(chosen), bool(strategies)), *trials.notes),
+        (*unfinished, *_notes(trials, cells, places, len(chosen)), *trials.notes),
     )
 
 
@@ -121,7 +130,7 @@ def _bins_of(
         return dict.fromkeys(binned, bins)
     given: dict[Axis, Bins] = dict.fromkeys(binned, BINS)
     for name, own in bins.items():
-        if (axis := find_axes([name], offered)[0]) not in binned:
+        if (axis := find_axis(name, offered)) not in binned:
             raise InputError(f"bins are for a property that the map is by, and {name} is none")
         given[axis] = own
     return given
@@ -139,19 +148,24 @@ def _check_scenarios(
         raise InputError("these goals have different units; map their score or accuracy")
 
 
-def _notes(
-    trials: Trials, cells: Sequence[int], places: Places, chosen: int, named: bool
-) -> Iterator[str]:
-    labels = places.tallies.labels
+def _unfinished(trials: Trials, roster: Variants) -> list[str]:
+    """A note on the entrants that the default roster leaves out."""
+    kept = {label for entrants in roster.values() for label in entrants}
+    absent = [note.label for note in trials.description.strategies if note.label not in kept]
+    return [f"Left out: {', '.join(absent)} ({NOT_PLAYED})."] if absent else []
+
+
+def _notes(trials: Trials, cells: Sequence[int], places: Places, chosen: int) -> Iterator[str]:
     if chosen > len(cells):
         lost = counted(chosen - len(cells), "cell")
         yield f"Left out: {lost} that a strategy has not finished, or that lack a parameter."
-    absent = [note.label for note in trials.description.strategies if note.label not in labels]
-    if absent and not named:
-        yield f"Left out: {', '.join(absent)} ({NOT_PLAYED})."
+    if places.unsurveyed:
+        lost = counted(places.unsurveyed, "trial")
+        yield f"Left out: {lost} that were saved without the standard properties; {ADD_PROPERTIES}."
     if places.unplaced:
-        yield f"Left out: {counted(places.unplaced, 'trial')} whose worlds fall in no bin."
-    for label in labels:
+        lost = counted(places.unplaced, "trial")
+        yield f"Left out: {lost} where a property is not defined, or lies outside its bins."
+    for label in places.tallies.labels:
         if count := sum((cell, label) in trials.declined for cell in cells):
             yield (
                 f"{label} declined {count} of {counted(len(cells), 'cell')}. "

@@ -35,7 +35,7 @@ def map_(
     ] = None,
     where: Annotated[
         list[str] | None,
-        Option(metavar="KEY=V1,V2", help="Keep the cells with these values. KEY may be scenario."),
+        Option(metavar="KEY=V1,V2", help="Keep these values of a parameter, or of scenario."),
     ] = None,
     bins: Annotated[
         list[str] | None,

@@ -22,6 +22,7 @@ from causaltourney.reports.figures.chart import (
     WIDTH,
     Chart,
     add_key,
+    depth,
     folded,
     framed,
     inches,
@@ -44,6 +45,8 @@ _TIE = "#e8ebee"
 _TIED, _UNTESTED = "tied", "not tested"
 _MOST_IN_A_KEY = 2 * len(COLOURS)
 _NAME_INCHES = 3.6
+_BAR = 0.6
+"""The inches that a colour scale takes."""
 
 
 def number_style(measure: str) -> tuple[int, int, str]:
@@ -60,17 +63,12 @@ def map_chart(found: WinnerMap, difference: bool, labels: Mapping[str, str]) -> 
     for name in labels.keys() - set(known):
         raise unknown("name to label", name, known)
     drawing, by = _Drawing(found, difference, labels), " and ".join(a.title for a in found.axes)
-    caption, height = f"{drawing.subject} by {by}", 3.2
     if len(found.axes) == 1:
-        draw, caption = drawing.curves, f"{caption}, with 95% intervals."
+        draw, ending = drawing.curves, ", with 95% intervals."
     else:
-        draw, rows = drawing.tiles, len(found.axes[1].levels)
-        height = 1.4 + max(1.6, min(0.44 * rows, max(3.6, LINE * rows)))
-        caption += "." if drawing.shaded else ". The deeper the colour, the larger its lead."
-    if any(isinstance(level, str) for level in found.axes[0].levels):
-        height += Side(found.axes[0]).foot(WIDTH - 1)[0]
-    size = WIDTH, height + drawing.key_shape(WIDTH)[1] + 0.6 * drawing.shaded
-    return Chart(f"map-by-{by}", caption, size, draw)
+        draw = drawing.tiles
+        ending = "." if drawing.shaded else ". The deeper the colour, the larger the lead."
+    return Chart(f"map-by-{by}", f"{drawing.subject} by {by}{ending}", drawing.size, draw)
 
 
 @dataclass(frozen=True)
@@ -102,6 +100,18 @@ class _Drawing:
         measure = self.labels.get(self.found.measure, self.found.measure)
         return f"The winner and its lead in {measure}" if others else f"{self.heading} of {first}"
 
+    @property
+    def size(self) -> tuple[float, float]:
+        """The inches at which every level that is a word has its name."""
+        across, *others = map(Side, self.found.axes)
+        margins, height = 1.0, 3.0
+        for up in others:
+            margins = room_for(up.names) + 0.5
+            height = 1.2 + max(1.6, min(0.44 * up.size, 3.6), LINE * depth(up.names) * up.size)
+        width = max(WIDTH, margins + across.shortest)
+        height += across.foot(width - margins)[0] + self.key_shape(width)[1] + _BAR * self.shaded
+        return width, height
+
     @cached_property
     def looks(self) -> dict[str, int]:
         """The strategies in the key. Of many that were not named, those that lead, or come near."""
@@ -123,7 +133,14 @@ class _Drawing:
             text = self.labels.get(name, name) + " (best setting)" * (name in self.found.tuned)
             key.append((folded(text + " wins" * self.difference, _NAME_INCHES, 9), _marker(look)))
         verdicts = set(map(_sign, self.found.places)) if self.contest else set()
-        return key + [(text, _marker(text)) for text in (_TIED, _UNTESTED) if text in verdicts]
+        key += [(text, _marker(text)) for text in (_TIED, _UNTESTED) if text in verdicts]
+        leads = [self._estimate(place, place.winner, lead=True) for place in self.found.places]
+        if len(self.found.axes) == 2 and not self.shaded and any(leads):
+            digits, scale, _ = number_style(self.found.measure)
+            largest = fixed(max(lead.value for lead in leads if lead), digits, scale)
+            swatch = {"marker": "s", "color": SOFT, "alpha": 0.6, "markersize": 9, "mew": 0}
+            key.append((f"deepest: a lead of {largest}", swatch))
+        return key
 
     def key_shape(self, width: float) -> tuple[int, float]:
         return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
@@ -170,7 +187,7 @@ class _Drawing:
         columns, rows, key = Side(across), Side(up), self._add_key(figure)
         left = room_for(rows.names) + 0.2
         foot, angle = columns.foot(width := figure.get_figwidth() - left - 0.25)
-        axes = framed(figure, self.subject, left, key + foot + 0.35 + 0.6 * self.shaded, 0.25)
+        axes = framed(figure, self.subject, left, key + foot + 0.35 + _BAR * self.shaded, 0.25)
         label_axes(axes, self._name(across), self._name(up))
         height = axes.get_position().height * figure.get_figheight()
         columns.name(axes.set_xticks, width, angle)

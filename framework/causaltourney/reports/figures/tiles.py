@@ -8,11 +8,14 @@ import numpy as np
 
 from causaltourney.analysis.maps.axes import Axis, Bin
 from causaltourney.arrays import Floats
-from causaltourney.reports.figures.chart import LINE, depth, folded, inches
+from causaltourney.reports.figures.chart import LINE, Cramped, depth, folded, inches
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.collections import QuadMesh
+
+_CLOSEST = 0.13
+"""The least inches from one line of small print to the next."""
 
 
 class Side:
@@ -26,6 +29,9 @@ class Side:
         names = [f"{edge:z.6g}" for edge in edges] if adjoining else axis.labels
         self.names = [folded(name, 1.7, 9) for name in names]
         self._ticks = np.arange(len(names)) - 0.5 * adjoining
+        self._room = _CLOSEST * depth(self.names) * self.size
+        self.shortest = self._room * any(isinstance(level, str) for level in axis.levels)
+        """The inches that it needs: a number can be read between two others, but no word."""
 
     def foot(self, length: float) -> tuple[float, int]:
         """The inches that the names take below a side so long, and their angle."""
@@ -34,8 +40,10 @@ class Side:
         return widest, 90
 
     def name(self, set_ticks: Callable[..., Any], length: float, angle: int = 0) -> None:
-        """Name each level, or every few if they are closer than lines of text."""
-        step = math.ceil(0.13 * depth(self.names) * self.size / length)
+        """Name each level, or every few numbers if they are closer than lines of text."""
+        if length < self.shortest:
+            raise Cramped(f"its {self.size} names need {self.shortest - length:.1f} inches more")
+        step = math.ceil(self._room / length)
         set_ticks(self._ticks[::step], self.names[::step], size=9, rotation=angle)
 
 
