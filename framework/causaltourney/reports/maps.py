@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from causaltourney.analysis.maps.axes import SCENARIO, Bin
@@ -16,7 +16,8 @@ from causaltourney.tournament.description import SETTING
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed, interval
 from causaltourney.tournament.statistics import Estimate
 
-_STRATEGIES_ACROSS = 3
+_FEW = 3
+_LONGEST_NAME = 24
 _WIDTH, _GAP = 80, 2
 """The letters that a grid may take, and those between its columns."""
 _MOST_TIED = 3
@@ -37,8 +38,13 @@ def map_report(
     """
     chart = map_chart(found, difference, labels or {}).adjusted(size, title)
     letters = {name: _letter(at) for at, name in enumerate(found.strategies)}
-    tables = (_curves if len(found.axes) == 1 else _grids)(found, letters, difference)
-    sections: list[Section] = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
+    if len(found.axes) == 2:
+        tables = _grid(found, letters, difference)
+    elif len(letters) <= _FEW:
+        tables = _by_level(found, letters, difference)
+    else:
+        tables = _by_strategy(found, letters)
+    sections = [*_summary(found, letters), *tables, *_picked(found), *_notes(found)]
     data = {
         "measure": found.measure,
         "axes": [{"name": a.name, "kind": a.kind, "levels": a.labels} for a in found.axes],
@@ -76,22 +82,25 @@ def _summary(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
 
 
 def _verdict(place: Place, letters: Mapping[str, str]) -> str:
+    """The letters of the leaders, best first."""
     if not place.leaders:
-        return "?" if len(letters) > 1 else "A"
-    tied = [letters[name] for name in place.leaders]
-    return "=".join(sorted(tied)) if len(tied) <= _MOST_TIED else f"{len(tied)} tied"
+        return "?"
+    best, *tied = (letters[name] for name in place.leaders)
+    return "=".join([best, *tied]) if len(tied) < _MOST_TIED else f"{best}={len(tied)} more"
 
 
-def _curves(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
-    """A row for each level, with a few strategies in each table."""
+def _by_level(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
+    """One axis and a few strategies: a row for each level."""
     (axis,), (digits, scale, heading) = found.axes, number_style(found.measure)
     series = [(letter, name, found.measure) for name, letter in letters.items()]
     if difference:
         series.append(("A's lead", found.strategies[0], "lead"))
-    for some in itertools.batched(series, _STRATEGIES_ACROSS, strict=False):
+    across, contest = 2 if found.measure == "regret" else _FEW, len(letters) > 1
+    for some in itertools.batched(series, across, strict=False):
         rows = []
         for place in found.places:
-            row = [axis.labels[place.at[0]], f"{place.worlds:,}", _verdict(place, letters)]
+            row = [axis.labels[place.at[0]], f"{place.worlds:,}"]
+            row += [_verdict(place, letters)] if contest else []
             for _, name, key in some:
                 estimate = getattr(place.entries.get(name), key, None)
                 row += [
@@ -100,17 +109,31 @@ def _curves(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> I
                 ]
             rows.append(row)
         heads = [head for letter, _, _ in some for head in (letter, "95% CI")]
-        spare = (1, *range(len(heads) + 2, 3, -2))
-        yield TextTable(
-            f"{heading} by {axis.title}", ("", "Worlds", "Best", *heads), rows, (0,), spare
-        )
+        columns = ("", "Worlds", *(["Best"] if contest else []), *heads)
+        yield TextTable(f"{heading} by {axis.title}", columns, rows, optional=(1,))
 
 
-def _grids(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
-    """A row for each level of the longer axis. Each place has its winner, with the lead."""
+def _by_strategy(found: WinnerMap, letters: Mapping[str, str]) -> Iterator[Section]:
+    """One axis and many strategies: a row for each strategy."""
+    (axis,), (digits, scale, heading) = found.axes, number_style(found.measure)
+    rows = [
+        ["", *(axis.labels[place.at[0]] for place in found.places)],
+        ["Worlds", *(f"{place.worlds:,}" for place in found.places)],
+        ["Best", *(_verdict(place, letters) for place in found.places)],
+    ]
+    for name, letter in letters.items():
+        own = (getattr(place.entries.get(name), found.measure, None) for place in found.places)
+        label = f"{letter} {name}" if len(name) <= _LONGEST_NAME else letter
+        rows.append([label, *(_with_margin(estimate, digits, scale) for estimate in own)])
+    return _in_parts(f"{heading} by {axis.title}", rows)
+
+
+def _grid(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> Iterator[Section]:
+    """Two axes: a row for each level of the longer one."""
     digits, scale, heading = number_style(found.measure)
     down = int(len(found.axes[1].levels) > len(found.axes[0].levels))
-    rows, columns, texts = found.axes[down], found.axes[1 - down], {}
+    rows, columns = found.axes[down], found.axes[1 - down]
+    table = [[label, *[MISSING] * len(columns.levels)] for label in rows.labels]
     for place in found.places:
         text = _verdict(place, letters)
         first = place.entries.get(found.strategies[0])
@@ -121,19 +144,20 @@ def _grids(found: WinnerMap, letters: Mapping[str, str], difference: bool) -> It
             text += f" +{fixed(lead.value, digits, scale)}"
         elif len(letters) == 1:
             text = _with_margin(getattr(first, found.measure), digits, scale)
-        texts[place.at[down], place.at[1 - down]] = text
+        table[place.at[down]][1 + place.at[1 - down]] = text
     what = "A's lead" if difference else "The winner and its lead" if len(letters) > 1 else heading
-    widest = max(map(len, (*texts.values(), *columns.labels))) + _GAP
-    across = max(2, (_WIDTH - max(map(len, rows.labels))) // widest)
-    for some in itertools.batched(range(len(columns.levels)), across, strict=False):
-        yield TextTable(
-            f"{what}, by {rows.title} (rows) and {columns.title} (columns)",
-            ("", *(columns.labels[column] for column in some)),
-            [
-                (label, *(texts.get((row, column), MISSING) for column in some))
-                for row, label in enumerate(rows.labels)
-            ],
-        )
+    title = f"{what}, by {rows.title} (rows) and {columns.title} (columns)"
+    return _in_parts(title, [["", *columns.labels], *table])
+
+
+def _in_parts(title: str, rows: Sequence[Sequence[str]]) -> Iterator[Section]:
+    """A table whose first row is its head, in parts that fit a terminal and repeat the names."""
+    names, *widths = TextTable(title, rows[0], rows[1:]).widths
+    parts = math.ceil(len(widths) / max(2, (_WIDTH - names) // (max(widths) + _GAP)))
+    across = math.ceil(len(widths) / parts)
+    for start in range(1, len(widths) + 1, across):
+        head, *body = ([row[0], *row[start : start + across]] for row in rows)
+        yield TextTable(title, head, body)
 
 
 def _with_margin(estimate: Estimate | None, digits: int, scale: int) -> str:
@@ -145,17 +169,15 @@ def _with_margin(estimate: Estimate | None, digits: int, scale: int) -> str:
 
 def _picked(found: WinnerMap) -> Iterator[Section]:
     """The settings that stand for the strategies that were tuned."""
-    rows = [
-        (name, assignments(dict(settings)), str(count))
+    picks = Counter(
+        place.entries[name].label
         for name in found.tuned
-        for settings, count in Counter(
-            tuple(place.entries[name].settings.items())
-            for place in found.places
-            if name in place.entries
-        ).most_common()
-    ]
-    if rows:
-        yield TextTable("Best settings", ("Strategy", "Setting", "Places"), rows, left=(0, 1))
+        for place in found.places
+        if name in place.entries
+    )
+    if picks:
+        rows = [(label, str(count)) for label, count in picks.most_common()]
+        yield TextTable("Best settings", ("Strategy", "Places"), rows)
         yield (
             "In each place the best setting is picked on half of the trials. "
             "All numbers are from the other half."
@@ -168,6 +190,8 @@ def _notes(found: WinnerMap) -> Iterator[str]:
             "A winner beats every other strategy in paired tests; = marks a tie with the best. "
             "The tests allow for all pairs and places. A 95% interval is for its own place alone."
         )
+        if len(found.strategies) > _FEW and not any(place.winner for place in found.places):
+            yield "Among so many, a winner is rare. Name fewer with --strategy."
         if not all(place.leaders for place in found.places):
             yield f"? is not tested: it has under {FEWEST_WORLDS} worlds, or only one played there."
     if any(axis.kind == "setting" for axis in found.axes):

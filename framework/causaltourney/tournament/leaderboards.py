@@ -72,9 +72,8 @@ def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator
 def tuning_sections(results: Results) -> Iterator[Section]:
     """The best setting of each strategy that was swept."""
     if best := results.best_settings:
-        rows = [(one.name, assignments(one.settings), with_interval(one.score, 1)) for one in best]
-        columns = ("Strategy", "Setting", "Score [95% CI]")
-        yield TextTable("Best settings, on fresh trials", columns, rows, left=(0, 1))
+        rows = [(one.strategy, with_interval(one.score, 1)) for one in best]
+        yield TextTable("Best settings, on fresh trials", ("Strategy", "Score [95% CI]"), rows)
         yield (
             "The top one of several settings owes part of its score to luck. "
             "So each is picked on half of the trials, and scored here on the other half."

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 _TIE = "#e8ebee"
 _TIED, _UNTESTED = "tied", "not tested"
+_HOLLOW = {"markerfacecolor": "white"}
 _MOST_IN_A_KEY = 2 * len(COLOURS)
 _NAME_INCHES = 3.6
 _BAR = 0.6
@@ -87,12 +88,17 @@ class _Drawing:
         return len(self.found.axes) == 2 and (self.difference or not self.contest)
 
     @property
+    def crowded(self) -> bool:
+        """Whether a tile's equals sign would leave open who ties."""
+        return len(self.found.axes) == 2 and len(self.found.strategies) > 2
+
+    @property
     def heading(self) -> str:
         return self.labels.get(self.found.measure, number_style(self.found.measure)[2])
 
     @property
     def subject(self) -> str:
-        first, *others = (self.labels.get(name, name) for name in self.found.strategies)
+        first, *others = map(self._strategy, self.found.strategies)
         if self.difference:
             return f"Lead of {first} over {others[0]}"
         if len(self.found.axes) == 1:
@@ -117,11 +123,11 @@ class _Drawing:
         """The strategies in the key. Of many that were not named, those that lead, or come near."""
         found, names = self.found, list(self.found.strategies)
         if len(names) > _MOST_IN_A_KEY and not found.named:
-            kept = {place.winner for place in found.places}
+            kept = {place.leaders[0] for place in found.places if place.leaders}
             if len(found.axes) == 1:
                 orders = [[*place.entries, *names] for place in found.places]
                 rest = sorted(set(names) - kept, key=lambda n: (sum(o.index(n) for o in orders), n))
-                kept |= set(rest[: max(0, len(COLOURS) - len(kept - {None}))])
+                kept |= set(rest[: max(0, len(COLOURS) - len(kept))])
             names = [name for name in names if name in kept]
         return {name: look for look, name in enumerate(names)}
 
@@ -130,17 +136,13 @@ class _Drawing:
         """The text and the marker of each strategy, and of each other verdict that occurs."""
         key = []
         for name, look in () if self.shaded else self.looks.items():
-            text = self.labels.get(name, name) + " (best setting)" * (name in self.found.tuned)
-            key.append((folded(text + " wins" * self.difference, _NAME_INCHES, 9), _marker(look)))
+            text = self._strategy(name) + " wins" * self.difference
+            key.append((folded(text, _NAME_INCHES, 9), _marker(look)))
         verdicts = set(map(_sign, self.found.places)) if self.contest else set()
-        key += [(text, _marker(text)) for text in (_TIED, _UNTESTED) if text in verdicts]
-        leads = [self._estimate(place, place.winner, lead=True) for place in self.found.places]
-        if len(self.found.axes) == 2 and not self.shaded and any(leads):
-            digits, scale, _ = number_style(self.found.measure)
-            largest = fixed(max(lead.value for lead in leads if lead), digits, scale)
-            swatch = {"marker": "s", "color": SOFT, "alpha": 0.6, "markersize": 9, "mew": 0}
-            key.append((f"deepest: a lead of {largest}", swatch))
-        return key
+        if _TIED in verdicts and self.crowded:
+            key.append(("hollow: best, but tied", _marker(0) | _HOLLOW | {"color": SOFT}))
+            verdicts.remove(_TIED)
+        return key + [(text, _marker(text)) for text in (_TIED, _UNTESTED) if text in verdicts]
 
     def key_shape(self, width: float) -> tuple[int, float]:
         return key_shape([text for text, _ in self.key], width) if self.key else (1, 0)
@@ -201,7 +203,11 @@ class _Drawing:
             self._shade(figure, axes, values, key)
         else:
             self._colour(axes, values)
-        self._mark(axes, values, width / columns.size, height / rows.size)
+        numbered = self._mark(axes, values, width / columns.size, height / rows.size)
+        if not (numbered or self.shaded or np.isnan(values).all()):
+            largest = fixed(np.nanmax(values), number_style(self.found.measure)[0])
+            note = f"The deepest colour is a lead of {largest}."
+            figure.text(0.5, (key - 0.1) / figure.get_figheight(), note, ha="center", size=8)
 
     def _colour(self, axes: Axes, leads: Floats) -> None:
         """Each tile in its winner's colour, the deeper the larger its lead."""
@@ -229,10 +235,13 @@ class _Drawing:
         figure.colorbar(mesh, bar, orientation="horizontal").set_label(self._quantity, size=9)
         bar.tick_params(labelsize=9)
 
-    def _mark(self, axes: Axes, values: Floats, wide: float, high: float) -> None:
-        """Each tile's verdict, and its number if all fit tiles of so many inches."""
+    def _mark(self, axes: Axes, values: Floats, wide: float, high: float) -> bool:
+        """Draw each tile's verdict. Say if the numbers fit too, in tiles of so many inches."""
         digits = number_style(self.found.measure)[0]
         texts = {at: fixed(v, digits) for at, v in np.ndenumerate(values) if not np.isnan(v)}
+        if self.crowded:
+            ties = (place for place in self.found.places if len(place.leaders) > 1)
+            texts |= {place.at: f"{len(place.leaders)} tie" for place in ties}
         if inches([*texts.values()], 8) > wide - 0.04 or high < 0.28:
             texts = {}
         for place in self.found.places:
@@ -243,8 +252,11 @@ class _Drawing:
             if marked:
                 size: dict[str, Any] = {"markersize": min(6, 45 * wide, 45 * high)}
                 axes.plot(x, y + shift, **self._verdict(place) | size)
+        return bool(texts)
 
     def _verdict(self, place: Place) -> dict[str, Any]:
+        if self.crowded and len(place.leaders) > 1:
+            return _marker(self.looks[place.leaders[0]]) | _HOLLOW
         return _marker(self.looks[place.winner] if place.winner else _sign(place))
 
     @property
@@ -258,6 +270,9 @@ class _Drawing:
     def _estimate(self, place: Place | None, name: str | None, lead: bool) -> Estimate | None:
         entry = place.entries.get(name) if place and name else None
         return getattr(entry, "lead" if lead else self.found.measure, None)
+
+    def _strategy(self, name: str) -> str:
+        return self.labels.get(name, name + " (best setting)" * (name in self.found.tuned))
 
     def _name(self, axis: Axis) -> str:
         return self.labels.get(axis.name, axis.title)
