@@ -61,7 +61,7 @@ def map_report(
     }
     records = [_record(found, place, entry) for place in found.places for entry in _entries(place)]
     heading = f"Winners by {' and '.join(axis.title for axis in found.axes)}"
-    return Report(heading, sections, data, records, [chart], appendices=len(sections) - 1)
+    return Report(heading, sections, data, records, [chart], appendices=len(sections))
 
 
 def _letter(number: int) -> str:

@@ -17,7 +17,8 @@ _SAMPLE = 20_000
 """About so many worlds settle the edges."""
 _DIGITS = 12
 """Values that differ only past so many digits of the largest are one value."""
-_SMALLEST = 1e-100
+_LARGEST = 1e100
+"""An edge beyond this is an open end."""
 _NEEDS = {
     f"{WORLD}lever_correlation": "; it needs two variables that actions set",
     f"{WORLD}see_do_gap": "; it needs an outcome, and actions that set one recorded variable",
@@ -34,7 +35,7 @@ class Binner:
 
     def __init__(self, name: str, bins: Bins, trials: Trials, cells: Sequence[int]) -> None:
         sample = _sample(name, trials, cells)
-        self._decimals = _DIGITS - math.ceil(math.log10(max(np.abs(sample).max(), _SMALLEST)))
+        self._decimals = _DIGITS - math.ceil(math.log10(max(np.abs(sample).max(), 1 / _LARGEST)))
         if isinstance(bins, int | np.integer):
             if not 1 <= bins <= MOST_BINS:
                 raise InputError(f"it can have from 1 to {MOST_BINS} bins, not {bins}")
@@ -42,7 +43,9 @@ class Binner:
             self._edges = np.array([-np.inf, *cuts, np.inf])
         else:
             self._edges = np.array(bins, float)
-            if not (2 <= len(bins) <= MOST_BINS + 1 and (np.diff(self._edges) > 0).all()):
+            self._edges[np.abs(self._edges) > _LARGEST] *= np.inf
+            rising = self._edges[:-1] < self._edges[1:]
+            if not (1 <= len(rising) <= MOST_BINS and rising.all()):
                 raise InputError(f"its bins need from 2 to {MOST_BINS + 1} rising edges")
         self.size = len(self._edges) - 1
         self._sums, self._counts = np.zeros((2, self.size))
