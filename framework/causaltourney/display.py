@@ -16,7 +16,7 @@ def shown[Kind: type](*facts: str, prints: bool = True) -> Callable[[Kind], Kind
 
     def brief(self: Any) -> str:
         parts = (f"{_word(fact)}={_briefly(attrgetter(fact)(self))}" for fact in facts)
-        size = f"entries={len(self)}" if isinstance(self, list) else ""
+        size = f"entries={len(self)}" if isinstance(self, list | dict) else ""
         return f"{type(self).__name__}({', '.join(parts) or size})"
 
     def decorate(kind: Kind) -> Kind:

@@ -1,6 +1,7 @@
 """Diagnostic and predictive judgements: how likely is one event, given others?"""
 
 from functools import lru_cache
+from itertools import accumulate
 from typing import Annotated
 
 import numpy as np
@@ -9,7 +10,7 @@ from causaltourney import Declined, Parameter, Problem, Question, Questions, Tag
 from causaltourney.arrays import Bools, Floats, ratio
 from causaltourney.learning import elemental
 from causaltourney.learning.contingency import among_causes, contingency
-from causaltourney.problems.hypotheses import joint_states
+from causaltourney.problems.hypotheses import MAX_VARIABLES, joint_states
 
 _BaseRate = Annotated[float, Parameter("The chance of a variable without causes.", 0.001, 0.999)]
 _Strength = Annotated[float, Parameter("The strength of every link.", 0.001, 0.999)]
@@ -47,17 +48,11 @@ def mutation_sampler(
     answer is taken from the chain's expected visits to each state.
     """
     joint = _joint(problem, base_rate, strength, background)
-    states, variables = np.arange(joint.shape[1]), len(problem.data.names)
-    flipped = states ^ (1 << np.arange(variables))[:, None]
-    moves = np.minimum(ratio(joint[:, flipped], joint[:, None], undefined=1), 1) / variables
-    stays, here = 1 - moves.sum(axis=1), np.zeros_like(joint)
-    arrivals = np.take_along_axis(moves, flipped[None], axis=2)
-    here[:, [0, -1]] = 0.5
-    visits = np.full_like(joint, 1e-10)  # A question about states never visited gets 0.5.
-    for left in np.arange(length, 0, -1).tolist():
-        visits += min(left, 1) * here
-        here = stays * here + (arrivals * here[:, flipped]).sum(axis=1)
-    return _answers(problem, visits)
+    moves, start = _mutations(joint), np.zeros((len(joint), 1, joint.shape[1]))
+    start[..., [0, -1]] = 0.5
+    shares = np.minimum(np.arange(length, 0, -1), 1)  # Of a fractional length, the last is a part.
+    chain = np.concatenate([*accumulate([moves] * (len(shares) - 1), np.matmul, initial=start)], 1)
+    return _answers(problem, shares @ chain + 1e-10)  # Of states never visited, the answer is 0.5.
 
 
 @strategy(batched=True, citation="Meder, Mayrhofer & Waldmann (2014)")
@@ -73,7 +68,7 @@ def structure_induction(
     if not isinstance(problem.goal, Questions):
         return among_causes(problem, _predicted(contingency(problem), 1, link_prior))
     data = problem.data
-    if len(data.names) != 2 or problem.knowledge.hypotheses is not None:
+    if [v.size for v in data.variables] != [2, 2] or problem.knowledge.hypotheses is not None:
         raise Declined("needs the cases of one cause and one effect")
     table = data.counts(*data.names).reshape(-1, 4).T[::-1].astype(float)
     answers = [_judged(table, data.names[0], one, link_prior) for one in problem.goal.questions]
@@ -84,9 +79,23 @@ def _joint(problem: Problem, base_rate: float, strength: float, background: floa
     """The weight of each joint state, with axes (trials, states)."""
     if not isinstance(problem.goal, Questions):
         raise Declined("needs a question about a probability")
+    variables = problem.data.variables
+    if len(variables) > MAX_VARIABLES or any(variable.size != 2 for variable in variables):
+        raise Declined(f"needs at most {MAX_VARIABLES} variables, each with two states")
     if (told := problem.knowledge.hypotheses) is None:
         return problem.data.counts(*problem.data.names).reshape(problem.trials, -1).astype(float)
     return np.asarray(told.filled(base_rate, strength, background).joint().mean(axis=1))
+
+
+def _mutations(joint: Floats) -> Floats:
+    """Metropolis steps that propose to flip one variable, with axes (trials, from, to)."""
+    states, variables = np.arange(size := joint.shape[1]), size.bit_length() - 1
+    flipped = states ^ (1 << np.arange(variables))[:, None]
+    accepted = np.minimum(ratio(joint[:, flipped], joint[:, None], undefined=1), 1)
+    moves = np.zeros((len(joint), size, size))
+    moves[:, states, flipped] = accepted / variables
+    moves[:, states, states] = 1 - accepted.mean(axis=1)
+    return moves
 
 
 def _answers(problem: Problem, joint: Floats) -> Floats:

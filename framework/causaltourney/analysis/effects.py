@@ -82,6 +82,7 @@ def effects(
     own = drawn if target is None else None
     variables = all_variables(world)
     goal = Goal.of(own.target if own else target or ()).posed(variables)
+    goal.check_outcome("effects")
     lacks_doses = not isinstance(world, Network) and doses_of(world) is None
     if drawn and (own or lacks_doses) and not levers:
         actions = drawn.actions

@@ -73,6 +73,7 @@ def plan_study(
     for entrant in entrants:
         if not entrant.reads_data:
             raise InputError(f"{entrant.origin} holds fixed scores, which cannot meet new data")
+    preview(cell).goal.check_outcome("the study of a strategy's losses")
     most = MAX_CHOICES // len(preview(cell).told)
     if trials is not None and trials < 1:
         raise InputError(f"trials must be at least 1, not {trials}")

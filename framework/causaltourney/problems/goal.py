@@ -104,6 +104,9 @@ class Goal:
             raise InputError("the goal has not met its variables yet; call goal.posed(variables)")
         return self._utility
 
+    def check_outcome(self, asker: str) -> None:
+        """Stop an ``asker`` that works on utilities, if this goal has none."""
+
     @property
     def variables(self) -> tuple[str, ...]:
         """The names of the variables that the utility depends on."""

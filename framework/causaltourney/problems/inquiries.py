@@ -40,6 +40,9 @@ class Inquiry(Goal):
     def utility(self) -> Utility:
         raise NoOutcome(f"needs an outcome to bring about, and the goal is to {self}")
 
+    def check_outcome(self, asker: str) -> None:
+        raise InputError(f"{asker} needs an outcome to bring about, and the goal is to {self}")
+
     @property
     def variables(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self._known)

@@ -18,6 +18,7 @@ from causaltourney.problems.levers import usual_doses
 
 _RELATION = re.compile(r"(.*?)(?:(!=|=|[<>]=?)(.*))?$", re.DOTALL)
 _TRUTHS = {"0": 0, "1": 1, "false": 0, "true": 1}
+_MOST_LEVELS = 20
 
 
 class OwnRows:
@@ -49,7 +50,7 @@ class OwnRows:
     def _variable(self, column: Column) -> tuple[Variable, Array]:
         """True and false are 1 and 0. Such a column has both states even if one never occurs."""
         missing = column.checked().missing
-        if column.name in self._numeric or (column.numeric and column.distinct > MAX_STATES):
+        if column.name in self._numeric or _is_measured(column):
             return Variable(column.name, NUMERIC), column.numbers
         truths = [_TRUTHS.get(label.casefold()) for label in column.labels]
         if None not in truths and len(set(truths)) == len(truths):
@@ -57,6 +58,13 @@ class OwnRows:
         else:
             variable, states = Variable(column.name, column.labels), column.codes
         return variable, np.where(missing, np.nan, states) if missing.any() else states
+
+
+def _is_measured(column: Column) -> bool:
+    """Whether it has too many numbers to be states, or many that are not whole."""
+    if not column.numeric or column.distinct <= _MOST_LEVELS:
+        return False
+    return column.distinct > MAX_STATES or bool((column.numbers % 1 > 0).any())
 
 
 def spelled(text: str, table: DataTable, variables: Mapping[str, Variable]) -> str:

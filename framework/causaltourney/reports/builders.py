@@ -13,11 +13,17 @@ from causaltourney.analysis.compare import Comparison
 from causaltourney.analysis.effects import Effects
 from causaltourney.analysis.explain import Explanation
 from causaltourney.analysis.maps.winners import WinnerMap
+from causaltourney.analysis.people.designs import Design
+from causaltourney.analysis.people.fits import Fit
+from causaltourney.analysis.people.group import GroupSelection
+from causaltourney.analysis.people.simulation import SimulatedAnswers
 from causaltourney.analysis.replay import Replay
 from causaltourney.contracts.report import Report
 from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
+from causaltourney.formats.people.stimuli import Stimuli
+from causaltourney.formats.tables import read_table
 from causaltourney.formats.tables.table import DataTable
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
@@ -31,6 +37,9 @@ from causaltourney.reports.comparisons import comparison_report
 from causaltourney.reports.explanations import explanation_report
 from causaltourney.reports.exported import Export
 from causaltourney.reports.maps import map_report
+from causaltourney.reports.people.designs import design_report
+from causaltourney.reports.people.fits import fit_report
+from causaltourney.reports.people.groups import group_report
 from causaltourney.reports.queries import affordable_effects_report
 from causaltourney.reports.replays import replay_report
 from causaltourney.tournament.cells import Cell
@@ -48,10 +57,13 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Comparison: comparison_report,
     Data: inputs.data_report,
     DataTable: inputs.table_report,
+    Design: design_report,
     Effects: affordable_effects_report,
     Ensemble: inputs.world_report,
     Explanation: explanation_report,
     Export: inputs.export_report,
+    Fit: fit_report,
+    GroupSelection: group_report,
     Leaderboard: tables.board_report,
     Listings: catalog.listing_report,
     Network: inputs.world_report,
@@ -62,7 +74,9 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Report: lambda report: report,
     Results: results_report,
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
+    SimulatedAnswers: lambda answers: inputs.table_report(read_table(answers)),
     Standing: tables.standing_report,
+    Stimuli: lambda stimuli: inputs.table_report(stimuli.table),
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
     WinnerMap: map_report,
     World: inputs.world_report,

@@ -44,6 +44,7 @@ def export(
     """
     cell, folder = find_cell(scenario, settings, seed, target, levers), Path(out)
     trials, (block, _) = cell.scenario.trials if trials is None else trials, locate(cell, 0)
+    block.goal.check_outcome("export")
     if trials < 1:
         raise InputError(f"trials must be at least 1, not {trials}")
     if trials * max(cell.samples, 1) * len(block.world.variables) > MAX_VALUES:

@@ -31,7 +31,7 @@ def replay_report(replay: Replay) -> Report:
         f"{title}: {assignments(replay.cell.params)}",
         *([TextTable("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
         *replay.scenario.recording,
-        data_table(replay.data),
+        data_table(replay.data) if replay.data.samples else "Nothing was observed.",
         *_score_sections(replay),
     ]
     attempts = [_attempt(replay, attempt) for attempt in replay.attempts]

@@ -110,7 +110,7 @@ def _scenario_sections(results: Results, scenario: str) -> Iterator[Section]:
         where = "" if level == len(cells) else f"In {counted(level, 'cell')}, "
         yield f"{where}all actions are equally good, so there is no score.".capitalize()
     if any(results.description.cells[cell].params["budget"] for cell in cells):
-        yield _spending(results, scenario, board)
+        yield from [table] if (table := _spending(results, scenario, board)).rows else []
     for name, values in swept.items():
         if len(values) > _MOST_VALUES:
             last = len(values) - 1

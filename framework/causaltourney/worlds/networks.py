@@ -235,6 +235,8 @@ def _rule(network: Network, node: Node) -> str:
         return " ".join(f"{v:.2f}" for v in flat[:_MOST_SHOWN]) + " ..." * (len(flat) > _MOST_SHOWN)
 
     match node.mechanism:
+        case NoisyOr(_, leak) if not node.parents:
+            return f"chance {numbers(leak)}"
         case NoisyOr(strengths, leak, preventive):
             blocks = ", ".join(node.parents[at] for at in preventive)
             return f"noisy-OR {numbers(strengths)}, leak {numbers(leak)}" + (

@@ -59,7 +59,7 @@ def _repeats(strategy: Strategy, probe: Probe) -> str | None:
 
 def _unmoved_by(disguise: Literal["names", "columns", "actions"], change: str) -> Check:
     def check(strategy: Strategy, probe: Probe) -> str | None:
-        for told in (probe, Probe.of(budget=probe.batch.cell.budget, knowledge="roles")):
+        for told in (probe, Probe.of(probe.needs, knowledge="roles")):
             if _differs(strategy, told, replace(told, disguise=disguise), TRIALS):
                 return f"its scores changed when {change}"
         return None

@@ -12,7 +12,7 @@ from causaltourney.analysis.checkup.checks import RULES, SHAPE, STATE_FIX, Rule,
 from causaltourney.analysis.checkup.probes import Probe
 from causaltourney.contracts.catalog import describe
 from causaltourney.contracts.portable import pickled
-from causaltourney.contracts.strategy import Strategy, Tag
+from causaltourney.contracts.strategy import Strategy
 from causaltourney.display import shown
 from causaltourney.errors import Declined
 from causaltourney.tournament.execution import Execution
@@ -22,7 +22,6 @@ from causaltourney.tournament.plan import Settings, sweep
 from causaltourney.tournament.supervisor import Crash, Supervisor
 from causaltourney.tournament.turns import contained
 
-_BUDGET = 48
 _RULES = (SHAPE, *RULES)
 _FORWARDS, _BACKWARDS = len(_RULES), len(_RULES) + 1
 
@@ -71,9 +70,7 @@ class _Examiner:
     def play(self, job: Job, pulse: Pulse) -> tuple[Verdict, Any]:
         strategy = self.strategies[job.entrants[0]]
         rule = _RULES[job.block] if job.block < len(_RULES) else SHAPE
-        probe = Probe.of(
-            budget=_BUDGET * (Tag.NEEDS_BUDGET in strategy.tags), **dict(rule.settings)
-        )
+        probe = Probe.of(strategy.tags, **dict(rule.settings))
         pulse(job.entrants[0], 0, 0)
         try:
             with contained():

@@ -7,17 +7,22 @@ import numpy as np
 
 from causaltourney.arrays import Columns, Floats, Ints
 from causaltourney.contracts.scenario import Draw, Worlds, scenario
+from causaltourney.contracts.strategy import Tag
 from causaltourney.model.actions import Action
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.network import Network, Node
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
+from causaltourney.problems.goal import Goal
+from causaltourney.problems.hypotheses import Hypotheses
+from causaltourney.problems.inquiries import Question, Questions, WhichGraph
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Laboratory, Problem
 from causaltourney.tournament.blocks import Batch, Block
 from causaltourney.tournament.cells import one_cell
 
 TRIALS = 12
+_BUDGET = 48
 _PARENTS = {"H": (), "C1": ("H",), "C2": ("H",), "C3": ("H",), "E": ("C1", "C2", "C3"), "F": ("E",)}
 _ALIASES = {"H": "rain", "C1": "wind", "C2": "salt", "C3": "tide", "E": "moss", "F": "ash"}
 _NEW_COLUMNS = np.array([3, 5, 4, 1, 0, 2])
@@ -51,13 +56,16 @@ class Probe:
 
     batch: Batch
     trials: Ints
+    needs: frozenset[Tag]
     disguise: Literal["none", "names", "columns", "actions"] = "none"
 
     @classmethod
-    def of(cls, **settings: object) -> Probe:
-        """The first half of a batch that has spare trials to swap in."""
-        cell = one_cell(_probe, {"samples": 60, **settings}, seed=0)
-        return cls(Batch(cell, Block(cell, 0, 2 * TRIALS), slice(0, 2 * TRIALS)), np.arange(TRIALS))
+    def of(cls, needs: frozenset[Tag], **settings: object) -> Probe:
+        """The first half of a batch that meets some ``needs``, and has spare trials to swap in."""
+        budget = _BUDGET * (Tag.NEEDS_BUDGET in needs)
+        cell = one_cell(_probe, {"samples": 60, "budget": budget, **settings}, seed=0)
+        batch = Batch(cell, Block(cell, 0, 2 * TRIALS), slice(0, 2 * TRIALS))
+        return cls(batch, np.arange(TRIALS), needs)
 
     def among_others(self) -> Probe:
         """The first half of these trials, in a batch with different company."""
@@ -70,12 +78,14 @@ class Probe:
         known = plain.data.variables
         variables = [Variable(rename(known[at].name), known[at].states) for at in columns]
         named = {variable.name: variable for variable in variables}
-        told = plain.knowledge.take(self.trials).in_order([known[at].name for at in columns])
-        offered = (plain.actions[at] for at in actions)
+        told = self._told(plain.knowledge).take(self.trials)
+        told = told.in_order([known[at].name for at in columns])
+        plain_actions = (plain.actions[at] for at in actions)
+        offered = [Action.do(named[rename(one.variable)], one.state) for one in plain_actions]
         return Problem(
             Data.from_rows(variables, plain.data.rows[self.trials][..., columns]),
-            replace(plain.target, variable=rename(plain.target.variable)),
-            [Action.do(named[rename(action.variable)], action.state) for action in offered],
+            self._goal(replace(plain.target, variable=rename(plain.target.variable)), offered),
+            offered,
             replace(told, names=tuple(named)),
             seeds=plain.seeds[self.trials],
             budget=plain.budget,
@@ -93,6 +103,19 @@ class Probe:
     @property
     def _actions(self) -> Ints:
         return np.arange(len(self.batch.block.told))[:: -1 if self.disguise == "actions" else 1]
+
+    def _told(self, knowledge: Knowledge) -> Knowledge:
+        """With two networks for each trial, if they are needed."""
+        if Tag.NEEDS_HYPOTHESES not in self.needs:
+            return knowledge
+        shape = (2 * TRIALS, 2, len(_PARENTS), len(_PARENTS))
+        strengths = np.triu(np.random.default_rng(0).choice([0, 0, 0.8], shape), 1)
+        return replace(knowledge, hypotheses=Hypotheses(strengths, np.full(shape[:-1], 0.1)))
+
+    def _goal(self, target: Setting, actions: list[Action]) -> Goal | Setting:
+        if Tag.NEEDS_QUESTIONS in self.needs:
+            return Questions([Question(target, action.settings) for action in actions])
+        return WhichGraph() if Tag.NEEDS_HYPOTHESES in self.needs else target
 
     def _laboratory(self) -> Laboratory:
         def record(trials: Ints, actions: Ints, first: Ints, rows: int) -> Columns:

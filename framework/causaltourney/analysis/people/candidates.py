@@ -43,28 +43,21 @@ class Candidates:
         _check_size(cell, sample, count)
         cases, truth, told = [], [], []
         for block, played in blocks_of(cell, count, sample.world.block_size):
-            cases.append(
-                np.concatenate([b.data.values for b in block.batches(cell, played)])[: len(played)]
-            )
-            truth.append(block.truth[: len(played)])
-            told.append(
-                block.knowledge(cell.knowledge).take(slice(len(played))).spread(len(played))
-            )
+            own = slice(len(played))
+            cases.append(np.concatenate([b.data.values for b in block.batches(cell, played)])[own])
+            truth.append(block.truth[own])
+            told.append(block.knowledge(cell.knowledge).take(own).spread(len(played)))
         variables, knowledge = sample.world.variables, Knowledge.joined(told)
         values = _rounded(np.concatenate(cases), [variable.numeric for variable in variables])
-        places, incomplete = (
-            choice_places(np.arange(count), len(sample.told)),
-            sample.recorder(cell).incomplete,
-        )
+        places = choice_places(np.arange(count), len(sample.told))
+        incomplete = sample.recorder(cell).incomplete
         task = Task(
             variables, sample.goal, sample.told, knowledge, values, places, incomplete=incomplete
         )
         shown = [values, *knowledge.arrays.values()]
-        keys = np.hstack([part.reshape(count, -1) for part in shown], dtype=np.float32).view(
-            np.uint8
-        )
+        keys = np.hstack([part.reshape(count, -1) for part in shown], dtype=np.float32)
         everything = cls(numbered(cell.scenario.name, count, (task,)), np.concatenate(truth))
-        return everything.take(np.sort(distinct_rows(keys)[0]))
+        return everything.take(np.sort(distinct_rows(keys.view(np.uint8))[0]))
 
     def take(self, positions: Ints) -> Candidates:
         """Some of them."""
@@ -105,8 +98,8 @@ def _check_size(cell: Cell, sample: Block, count: int) -> None:
     if cell.samples > MAX_ROWS or width > MAX_VARIABLES or options > MAX_OPTIONS:
         raise TooLarge(
             f"a stimulus is limited to {MAX_ROWS} rows, {MAX_VARIABLES} variables and "
-            f"{MAX_OPTIONS} "
-            f"options; {cell.scenario.name} has {cell.samples:,}, {width:,} and {options:,}"
+            f"{MAX_OPTIONS} options; {cell.scenario.name} has {cell.samples:,}, {width:,} and "
+            f"{options:,}"
         )
     if count > (most := _MOST_VALUES // (width * (cell.samples + width))):
         raise TooLarge(f"with stimuli of this size, --candidates is limited to {most:,}")

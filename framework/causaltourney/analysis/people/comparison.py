@@ -87,9 +87,8 @@ class Sample:
                 counts = self.persons.counts[people]
                 counts = counts if isinstance(counts, np.ndarray) else counts.toarray()
                 shown = counts.reshape(-1, *shape).sum(axis=2, keepdims=True)
-                totals += (shown * model.response.expected(evidence, estimates.values[people])).sum(
-                    0
-                )
+                expected = model.response.expected(evidence, estimates.values[people])
+                totals += (shown * expected).sum(axis=0)
         return self._means(totals)
 
     def _means(self, totals: Floats) -> Floats:

@@ -8,6 +8,7 @@ from pathlib import Path
 from causaltourney.analysis.people.recovery import Recovered
 from causaltourney.analysis.people.simulation import Noise
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.formats.people.stimuli import Stimuli
 from causaltourney.tournament.scoring import choice_shares
 
@@ -15,6 +16,7 @@ _CONFUSED = 1 / 3
 """The wrong verdicts for each right one at which two strategies are not told apart."""
 
 
+@shown("strategies", "stimuli")
 @dataclass(frozen=True, eq=False)
 class Design:
     """Stimuli, the most telling first, and what a study with them could find.

@@ -1,9 +1,10 @@
 """What ``fit`` finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.errors import unknown
 from causaltourney.formats.people.stimuli import Stimuli
 from causaltourney.tournament.statistics import Estimate
@@ -52,10 +53,11 @@ class ModelFit:
     protected_exceedance: float
     r: float | None
     rmse: float
-    predicted: Floats
+    predicted: Floats = field(repr=False)
     score: Estimate | None = None
 
 
+@shown("response", "models", "participants")
 @dataclass(frozen=True, eq=False)
 class Fit:
     """``models``, the lowest BIC first, and ``participants``. ``fit[name]`` is one model.

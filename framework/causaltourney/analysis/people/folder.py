@@ -54,14 +54,12 @@ def predictions(design: Design) -> Iterator[_Record]:
     for at, name in enumerate(stimuli.names):
         for strategy, scores in design.scores.items():
             for place, option in enumerate(stimuli.options(at) or [None]):
-                score, predicted = (
-                    scores[at, place].item(),
-                    design.predictions[strategy][at, place].item(),
-                )
-                record = {"stimulus": name, "strategy": strategy} | (
-                    {"option": option} if option else {}
-                )
-                yield record | {
+                score = scores[at, place].item()
+                predicted = design.predictions[strategy][at, place].item()
+                yield {
+                    "stimulus": name,
+                    "strategy": strategy,
+                    **({"option": option} if option else {}),
                     "score": score if np.isfinite(score) else None,
                     "rating" if stimuli.rated else "share": predicted,
                 }

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.errors import InputError
 
 _NORMAL = np.linspace(-7, 7, 57)
 
 
+@shown("frequency")
 @dataclass(frozen=True, eq=False)
 class GroupSelection:
     """With an entry for each model: the Dirichlet posterior ``alpha`` over how often it is used,

@@ -13,8 +13,8 @@ from causaltourney.analysis.people.simulation import Noise, as_answers, simulate
 from causaltourney.arrays import Floats
 from causaltourney.formats.people.stimuli import Stimuli
 
-RECOVERED = 0.9
-"""The share of each strategy's users that enough trials identify."""
+RECOVERED, GUESSERS = 0.9, 0.8
+"""The share of each strategy's users, and of those who guess, that enough trials identify."""
 MAJORITY, EXCEEDANCE, POWER = 0.7, 0.95, 0.8
 """Enough participants give a strategy that so many use this protected exceedance, so often."""
 TRIALS = (5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300)
@@ -52,10 +52,11 @@ class Recovery:
         return np.asarray(shares.reshape(len(self._models), self._people, -1).mean(axis=1))
 
     def trials_needed(self) -> int | None:
-        """The fewest of ``TRIALS`` that identify every strategy's users, if any do."""
+        """The fewest of ``TRIALS`` that identify every model's users, if any do."""
 
         def enough(trials: int) -> bool:
-            return bool(self.confusion(trials).diagonal()[:-1].min() >= RECOVERED)
+            *users, guessers = self.confusion(trials).diagonal().tolist()
+            return bool(min(users) >= RECOVERED and guessers >= GUESSERS)
 
         found = bisect_left(TRIALS, True, key=enough)
         return TRIALS[found] if found < len(TRIALS) else None
@@ -84,27 +85,15 @@ class Recovery:
         values = self._noise.values(model, rng.uniform(0.25, 1.75, self._people))
         answers = simulated(model, points, values, len(self._stimuli), rng)
         fitted = Fitted.of(model, Sample(self._stimuli, as_answers(answers, self._stimuli)))
-        truths = np.array(
-            [[*one.values()] for one in map(model.parameters, points, values, strict=True)]
-        )
-        errors = np.abs(np.array([[*one.values()] for one in fitted.parameters]) - truths)
-        scaled = (
-            np.hstack([points, values]),
-            np.hstack([fitted.estimates.points, fitted.estimates.values]),
-        )
-        return [
-            Recovered(
-                model.label,
-                name,
-                true.min(),
-                true.max(),
-                correlation(a, b),
-                float(np.median(error)),
-            )
-            for name, true, error, a, b in zip(
-                fitted.parameters[0], truths.T, errors.T, scaled[0].T, scaled[1].T, strict=False
-            )
-        ]
+        truths, found = list(map(model.parameters, points, values, strict=True)), fitted.estimates
+        searched = np.hstack([points, values]), np.hstack([found.points, found.values])
+
+        def recovered(at: int, name: str) -> Recovered:
+            true, fit = np.array([[one[name] for one in s] for s in (truths, fitted.parameters)])
+            r, error = correlation(*(one[:, at] for one in searched)), np.median(np.abs(fit - true))
+            return Recovered(model.label, name, true.min(), true.max(), r, float(error))
+
+        return [recovered(at, name) for at, name in enumerate(truths[0])]
 
     def _fitted(self, trials: int) -> list[Fitted]:
         if trials not in self._fits:

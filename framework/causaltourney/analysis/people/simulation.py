@@ -17,6 +17,7 @@ from causaltourney.analysis.people.models import (
 from causaltourney.analysis.people.responses import Response
 from causaltourney.analysis.people.scales import choice_response, rating_response, response_kind
 from causaltourney.arrays import Floats
+from causaltourney.display import shown
 from causaltourney.errors import InputError, TooLarge
 from causaltourney.formats.people.answers import MAX_ANSWERS, Answers
 from causaltourney.formats.people.stimuli import Stimuli
@@ -26,6 +27,11 @@ from causaltourney.tournament.lookup import StrategySource, listed
 from causaltourney.tournament.plan import Settings
 
 _USUAL = {"lapse": 0.2, "rating": 15.0}
+
+
+@shown()
+class SimulatedAnswers(dict[str, list[object]]):
+    """The columns of a table of simulated answers."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +75,8 @@ def simulated(
     """Answers with axes (people, trials). The trials go through the stimuli, again if need be."""
     answers, response = np.empty((len(points), trials)), model.response
     for evidence, people in sharing(model, points):
-        expected, rounds = (
-            response.expected(evidence, values[people]),
-            -(-trials // evidence.shape[1]),
-        )
+        expected = response.expected(evidence, values[people])
+        rounds = -(-trials // evidence.shape[1])
         drawn = [response.simulate(expected, values[people], rng) for _ in range(rounds)]
         answers[people] = np.hstack(drawn)[:, :trials]
     return answers
@@ -96,24 +100,24 @@ def as_answers(answers: Floats, stimuli: Stimuli) -> Answers:
     """Simulated answers (people, trials), as if they had been read."""
     people, trials = answers.shape
     names = tuple(f"{SIMULATED}-{n + 1:0{len(str(people))}}" for n in range(people))
-    shown = np.tile(np.arange(trials) % len(stimuli), people)
-    return Answers(names, np.arange(people).repeat(trials), shown, answers.ravel())
+    order = np.tile(np.arange(trials) % len(stimuli), people)
+    return Answers(names, np.arange(people).repeat(trials), order, answers.ravel())
 
 
 def answer_table(
     models: Sequence[Model], stimuli: Stimuli, noise: Noise, people: int, repeats: int, seed: int
-) -> dict[str, list[object]]:
-    """The columns of a table of simulated answers."""
+) -> SimulatedAnswers:
+    """So many simulated ``people`` for each model, who meet every stimulus ``repeats`` times."""
     trials = repeats * len(stimuli)
     given = as_answers(typical(models, noise, people, trials, np.random.default_rng(seed)), stimuli)
     options = list(map(stimuli.options, range(len(stimuli))))
     pairs = zip(given.stimulus.tolist(), given.value.tolist(), strict=True)
-    return {
-        "participant": [given.people[at] for at in given.person.tolist()],
-        "stimulus": [stimuli.names[at] for at in given.stimulus.tolist()],
-        "response": [value if stimuli.rated else options[at][int(value)] for at, value in pairs],
-        "simulated_strategy": [model.label for model in models for _ in range(people * trials)],
-    }
+    return SimulatedAnswers(
+        participant=[given.people[at] for at in given.person.tolist()],
+        stimulus=[stimuli.names[at] for at in given.stimulus.tolist()],
+        response=[value if stimuli.rated else options[at][int(value)] for at, value in pairs],
+        simulated_strategy=[model.label for model in models for _ in range(people * trials)],
+    )
 
 
 def simulate_answers(
@@ -127,19 +131,19 @@ def simulate_answers(
     beta: float | None = None,
     sd: float | None = None,
     seed: int = 0,
-) -> dict[str, list[object]]:
+) -> SimulatedAnswers:
     """The answers of so many simulated ``people`` for each strategy, as columns that ``fit`` takes.
 
     They choose with the rate ``lapse`` (0.2) or by a softmax with ``beta``, or rate with the
     standard deviation ``sd`` (15). Each meets every stimulus ``repeats`` times.
     """
     check_seed(seed)
-    shown, roster = read_stimuli(stimuli), entrants_of(listed(strategies), settings or {})
+    stimuli, roster = read_stimuli(stimuli), entrants_of(listed(strategies), settings or {})
     if min(people, repeats) < 1:
         raise InputError("people and repeats must be at least 1")
-    if people * repeats * len(shown) * len(roster) > MAX_ANSWERS:
+    if people * repeats * len(stimuli) * len(roster) > MAX_ANSWERS:
         raise TooLarge(f"simulated answers are limited to {MAX_ANSWERS:,}")
-    noise = Noise.of(shown, lapse, beta, sd)
-    models, declined = strategy_models(roster, shown, noise.response(shown), None, seed)
+    noise = Noise.of(stimuli, lapse, beta, sd)
+    models, declined = strategy_models(roster, stimuli, noise.response(stimuli), None, seed)
     refuse_declined(declined)
-    return answer_table(models, shown, noise, people, repeats, seed)
+    return answer_table(models, stimuli, noise, people, repeats, seed)

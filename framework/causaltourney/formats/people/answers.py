@@ -249,9 +249,8 @@ class _Reader:
             if name in table or name not in self._stimuli.table:
                 kept &= _holding(table[name], values) != negated
             else:
-                kept &= np.append(_holding(self._stimuli.table[name], values) != negated, True)[
-                    positions
-                ]
+                wanted = _holding(self._stimuli.table[name], values) != negated
+                kept &= np.append(wanted, True)[positions]
         return kept
 
 

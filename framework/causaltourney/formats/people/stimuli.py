@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Seeds
+from causaltourney.display import shown
 from causaltourney.formats.tables import DataTable
 from causaltourney.model.actions import Action
 from causaltourney.model.variables import Setting, Variable
@@ -64,6 +65,7 @@ class Task:
         return replace(self, knowledge=told, cases=self.cases[trials], stimuli=self.stimuli[trials])
 
 
+@shown("table.source", "names")
 @dataclass(frozen=True, eq=False)
 class Stimuli:
     """A ``table`` with a row for each stimulus, and the ``tasks`` that pose them."""
@@ -74,9 +76,6 @@ class Stimuli:
 
     def __len__(self) -> int:
         return len(self.names)
-
-    def __repr__(self) -> str:
-        return f"Stimuli({len(self):,} from {self.table.source})"
 
     @cached_property
     def task_of(self) -> list[Task]:

@@ -83,9 +83,8 @@ def _read_folder(folder: Path) -> Stimuli:
     try:
         stored = TypeAdapter(_Stored).validate_json(content)
         tasks = tuple(map(_task, stored.tasks))
-        if sorted(at for task in stored.tasks for at in task.stimuli) != [
-            *range(len(stored.names))
-        ]:
+        posed = sorted(at for task in stored.tasks for at in task.stimuli)
+        if posed != list(range(len(stored.names))):
             raise ValueError
     except ValueError, LookupError, TypeError:
         raise InputError(f"{folder / PROBLEMS} is not as design wrote it") from None

@@ -123,8 +123,8 @@ def _size(design: Design) -> Iterator[str]:
     needed = counted(trials, "trial") if trials else f"over {recovery.TRIALS[-1]} trials"
     how = f"the first {trials} stimuli" if trials and trials <= count else "repeating these stimuli"
     yield (
-        f"A person needs {needed}, {how}, for {recovery.RECOVERED:.0%} of every strategy's users "
-        "to be identified."
+        f"A person needs {needed}, {how}, to identify {recovery.RECOVERED:.0%} of every strategy's "
+        f"users and {recovery.GUESSERS:.0%} of those who guess."
     )
     yield (
         f"The study needs {people or f'over {recovery.PEOPLE[-1]}'} participants of {count} trials "

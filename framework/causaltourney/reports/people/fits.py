@@ -1,5 +1,6 @@
 """The report of a fit to people's answers."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ from causaltourney.tournament.numbers import counted, fixed, with_interval
 
 _RESPONSES = {"softmax": "choices by softmax", "lapse": "choices with lapses", "rating": "ratings"}
 _LEFT_OUT = {
-    NO_TRIAL: "no trials",
+    NO_TRIAL: "not a trial",
     TIMED_OUT: "timed out or empty",
     NOT_WANTED: "not kept by --where",
 }
@@ -61,7 +62,7 @@ def _models(fit: Fit, title: str) -> TextTable:
     heads = ("Model", "Log-lik.", "BIC", "Held out", "Best for", "Frequency", "Protected")
     rows = [
         (
-            one.strategy,
+            _spaced(one.strategy),
             *(fixed(value, 1) for value in (one.log_likelihood, one.bic, one.cross_validated)),
             f"{round(one.best_for, 1):g}",
             fixed(one.frequency, 2),
@@ -69,14 +70,20 @@ def _models(fit: Fit, title: str) -> TextTable:
         )
         for one in fit.models
     ]
-    return TextTable(title, heads, rows)
+    shown = slice(None if len(fit.participants) > 1 else heads.index("Best for"))
+    return TextTable(title, heads[shown], [row[shown] for row in rows])
+
+
+def _spaced(label: str) -> str:
+    """A mixture's label, so that a line may end between its parts."""
+    return re.sub(r"\+(?!\d)", " + ", label)
 
 
 def _details(fit: Fit) -> Iterator[Section]:
     heads = ["Model", "r", "RMSE", *["Score"] * bool(fit.scenario), "Parameters"]
     rows = [
         [
-            one.strategy,
+            _spaced(one.strategy),
             fixed(one.r, 3),
             fixed(one.rmse, 1 if fit.response == "rating" else 3),
             *[with_interval(one.score, 1)] * bool(fit.scenario),
@@ -86,22 +93,26 @@ def _details(fit: Fit) -> Iterator[Section]:
     ]
     whose = "the group's parameters" if fit.per == "group" else "the median parameters"
     yield TextTable(f"Fit to the stimuli's means, and {whose}", heads, rows, (0, len(heads) - 1))
-    score = f" Score: in the tournament on {fit.scenario}, at those parameters." * bool(
-        fit.scenario
-    )
-    yield (
-        "Held out: the cross-validated log-likelihood. Best for: people, by BIC. Frequency: the "
-        f"model's share of the population. Protected: the chance that it is the commonest.{score}"
-    )
+    legend = ["Held out: the cross-validated log-likelihood."]
+    if len(fit.participants) > 1:
+        legend.append(
+            "Best for: people, by BIC. Frequency: the model's share of the population. Protected: "
+            "the chance that it is the commonest."
+        )
+    if fit.scenario:
+        legend.append(f"Score: in the tournament on {fit.scenario}, at those parameters.")
+    yield " ".join(legend)
 
 
 def _verdict(fit: Fit) -> Iterator[str]:
     if len(fit.participants) == 1:
-        yield f"{fit.models[0].strategy} has the best BIC. One participant makes no group."
+        yield f"The best model by BIC: {_best(fit.participants[0])}."
         return
-    first = max(fit.models, key=lambda one: one.protected_exceedance)
+    first, *others = sorted(fit.models, key=lambda one: -one.protected_exceedance)
     if first.protected_exceedance > _CREDIBLE:
         yield f"The commonest model is {first.strategy}."
+    elif others and others[0].exceedance > fit.omnibus_risk:
+        yield f"No model is clearly the commonest: {first.strategy} leads {others[0].strategy}."
     else:
         yield (
             f"No model is clearly the commonest: {first.strategy} leads, and the chance that all "
@@ -123,22 +134,17 @@ def _people(fit: Fit) -> TextTable:
     for person in fit.participants[:_MOST_LISTED]:
         best, bics = person.fits[person.best], sorted(one.bic for one in person.fits.values())
         lead = fixed(bics[1] - bics[0] if bics[1:] else None, 1)
-        name = " = ".join((person.best, *person.tied))
-        rows.append(
-            (
-                person.participant,
-                name,
-                fixed(best.log_likelihood, 1),
-                lead,
-                _settings(best.parameters),
-            )
-        )
+        found = fixed(best.log_likelihood, 1), lead, _settings(best.parameters)
+        rows.append((person.participant, _best(person), *found))
     title = "Each person's best model"
-    title += f": the first {_MOST_LISTED}; CSV and JSON have all" * (
-        len(rows) < len(fit.participants)
-    )
+    if len(rows) < len(fit.participants):
+        title += f": the first {_MOST_LISTED}; CSV and JSON have all"
     heads = ("Participant", "Model", "Log-lik.", "Lead in BIC", "Parameters")
     return TextTable(title, heads, rows, (0, 1, 4))
+
+
+def _best(person: Participant) -> str:
+    return " = ".join(map(_spaced, (person.best, *person.tied)))
 
 
 def _settings(parameters: Mapping[str, float]) -> str:
