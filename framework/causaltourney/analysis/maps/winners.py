@@ -166,10 +166,12 @@ def _notes(trials: Trials, cells: Sequence[int], places: Places, chosen: int) ->
         lost = counted(places.unplaced, "trial")
         yield f"Left out: {lost} where a property is not defined, or lies outside its bins."
     for label in places.tallies.labels:
-        if count := sum((cell, label) in trials.declined for cell in cells):
+        if (count := sum((cell, label) in trials.declined for cell in cells)) == len(cells):
+            yield f"Left out: {label}, which declined: {trials.declined[cells[0], label]}."
+        elif count:
             yield (
-                f"{label} declined {count} of {counted(len(cells), 'cell')}. "
-                "They count as a guess in a place where it played others."
+                f"{label} declined {count} of {counted(len(cells), 'cell')}. It is absent from "
+                "a place where it played none; elsewhere they count as a guess."
             )
         if count := places.failures[label]:
             yield f"{label} failed in {counted(count, 'trial')}, which count as the worst action."
