@@ -117,7 +117,7 @@ class StructuralWorld(World):
 
         def record(trials: Ints, taken: Ints, first: Ints, count: int) -> Array:
             drawn = shares(seeds[trials], taken, first, count, width + 1 + len(levers))
-            shocks = np.array(list(map(quantiles, self.shocks, drawn, strict=True)))
+            shocks = np.array(list(map(quantiles, self.shocks, drawn[:width], strict=True)))
             works = drawn[width] < reliabilities[taken, None]
             holds = works & (drawn[width + 1 :] < strengths[taken, None])
             forced = dict(zip(levers, np.where(holds, doses[:, taken], np.nan), strict=True))
