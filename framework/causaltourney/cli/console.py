@@ -1,5 +1,7 @@
 """Results go to stdout; progress and messages go to stderr."""
 
+from __future__ import annotations
+
 import contextlib
 import io
 import sys

@@ -13,7 +13,8 @@ class TextTable:
     """Rows of plain text. The columns whose positions are in ``left`` hold words, not numbers.
 
     A format that is short of room may leave out the ``optional`` columns, the first ones first.
-    LaTeX sets a table that has a ``label`` whole, as a float whose caption is the title.
+    LaTeX sets a table that has a ``label`` whole, as a float whose caption is the title. Of
+    a head with several lines, it sets all but the last once, over the columns that share them.
     """
 
     title: str

@@ -17,7 +17,7 @@ def comparison_report(comparison: Comparison) -> Report:
     """The differences from the finest to the coarsest, and then what they add up to."""
     places, cells = _Places(comparison), comparison.cells
     parts = {
-        "cell": cells if len(cells) > 1 else (),
+        "cell": cells,
         "parameter": comparison.parameters if len(comparison.parameters) != len(cells) else (),
         "scenario": comparison.scenarios if 1 < len(comparison.scenarios) < len(cells) else (),
     }

@@ -10,6 +10,8 @@ from causaltourney.contracts.report import Command, Format, Report, TextTable
 from causaltourney.reports.escaping import html_text, markdown_text, one_line
 from causaltourney.reports.latex import latex
 
+_PROSE_EMS = 8
+
 
 def spreadsheet_text(value: Any) -> Any:
     """A cell that no spreadsheet reads as a formula."""
@@ -59,8 +61,9 @@ def _markdown(report: Report) -> str:
 def _html(report: Report) -> str:
     def row(part: TextTable, tag: str, cells: Sequence[str]) -> str:
         def cell(text: str, words: bool) -> str:
-            whole = ";white-space:nowrap" * (text.count(" ") < 2 or (tag == "td" and not words))
-            style = f"text-align:{'left' if words else 'right'}{whole}"
+            prose = text.count(" ") > 1 and (words or tag == "th")
+            wrapping = f"min-width:{_PROSE_EMS * words}em" if prose else "white-space:pre"
+            style = f"text-align:{'left' if words else 'right'};{wrapping}"
             return f'<{tag} style="{style}">{html_text(text)}</{tag}>'
 
         return "".join(cell(text, at in part.left) for at, text in enumerate(cells))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.reports.escaping import latex_text, one_line
@@ -15,6 +15,7 @@ _SMALL_LETTERS_ON_A_LINE = 82
 _PROSE = 30
 """The letters from which a column of words may be wrapped."""
 _RULES = "".join(rf"\providecommand{{\{rule}rule}}{{\hline}}" for rule in ("top", "mid", "bottom"))
+_PART_RULE = r"\ifdefined\cmidrule\else\def\cmidrule(#1){\cline}\fi"
 _SMALL = r"\footnotesize\setlength{\tabcolsep}{4pt}"
 
 
@@ -31,7 +32,7 @@ def _for_a_paper(part: Section) -> str:
         texts = (part.caption, part.line) if isinstance(part, Command) else (part,)
         return "\n".join(f"% {one_line(text)}" for text in texts)
     kinds = "".join("rl"[at in part.left] for at in range(len(part.columns)))
-    wide = sum(part.widths) + 3 * len(kinds) > _LETTERS_ON_A_LINE
+    wide = sum(_widths(part)) + 3 * len(kinds) > _LETTERS_ON_A_LINE
     heads = [rf"\caption{{{latex_text(part.title)}}}", rf"\label{{{part.label}}}"]
     lines = []
     for tabular in _tabulars(_names_wrapped(part), kinds):
@@ -43,7 +44,7 @@ def _for_a_paper(part: Section) -> str:
 
 def _names_wrapped(table: TextTable) -> TextTable:
     """The table with a further row for each line of a name that would make it too wide."""
-    numbers = sum(width + 2 for at, width in enumerate(table.widths) if at not in table.left)
+    numbers = sum(width + 2 for at, width in enumerate(_widths(table)) if at not in table.left)
     room, rows = max(_SMALL_LETTERS_ON_A_LINE - numbers, _PROSE), []
     for row in table.rows:
         lines = (wrapped(cell, room) if at in table.left else [cell] for at, cell in enumerate(row))
@@ -72,10 +73,32 @@ def _tabulars(table: TextTable, kinds: str) -> list[str]:
         texts = (latex_text(c) if at in table.left else _numbers(c) for at, c in enumerate(cells))
         return " & ".join(texts) + r" \\"
 
-    head = [rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", line(table.columns), r"\midrule"]
+    spans = _spans(table.columns)
+    head = [*[_PART_RULE] * bool(spans), rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", *spans]
+    head += [line(_last_lines(table.columns)), r"\midrule"]
     starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
     bodies = (map(line, table.rows[start : start + _ROWS_ON_A_PAGE]) for start in starts)
     return ["\n".join([*head, *body, r"\bottomrule", r"\end{tabular}"]) for body in bodies]
+
+
+def _spans(heads: Sequence[str]) -> list[str]:
+    """A row of the upper lines that neighbouring heads share, and its rules; if there are any."""
+    cells, rules, done = [], [], 0
+    for text, some in groupby(head.rpartition("\n")[0].replace("\n", ", ") for head in heads):
+        count = len(list(some))
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{latex_text(text)}}}")
+        if text:
+            rules.append(rf"\cmidrule(lr){{{done + 1}-{done + count}}}")
+        done += count
+    return [" & ".join(cells) + r" \\", " ".join(rules)] if rules else []
+
+
+def _last_lines(heads: Sequence[str]) -> list[str]:
+    return [head.rpartition("\n")[2] for head in heads]
+
+
+def _widths(table: TextTable) -> list[int]:
+    return replace(table, columns=_last_lines(table.columns)).widths
 
 
 def _numbers(cell: str) -> str:

@@ -1,9 +1,10 @@
 """A leaderboard as one table, with the columns and the caption that a paper wants."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile, zip_longest
 from typing import Unpack
 
 from causaltourney.contracts.parameters import show
@@ -25,7 +26,16 @@ from causaltourney.tournament.standings import (
 )
 from causaltourney.tournament.statistics import Estimate
 
-_USUAL = ("rank", "range", "score", "score-ci", "accuracy", "regret")
+_RANKS = ("rank", "range")
+_USUAL = (*_RANKS, "score", "score-ci", "accuracy", "regret")
+_FIELDS = {
+    "range": ("rank_low", "rank_high"),
+    "cells": ("cells_played",),
+    "failed": ("failures",),
+    "read": ("numbers_read",),
+    "time": ("seconds_per_decision",),
+}
+_UNINFORMED = f"{UNINFORMED} did not use what its rivals were told."
 _MEANINGS = {
     "score": "A score of 100 always picks a best action, and 0 is a guess.",
     "range": "Range gives the ranks that paired tests allow.",
@@ -45,38 +55,37 @@ def leaderboard_table(
     """A report of one table, which LaTeX sets as a float with that caption and label.
 
     The ``columns`` are the leaderboard's, in lower case, with ``score-ci`` for the score's
-    interval. A swept parameter's name, or ``scenario``, gives the measure at each of its values.
+    interval. A swept parameter's name, or ``scenario``, gives each measure at each of its values.
     """
     view, asked = View.of(results, **choices), listed(columns)
     offered, board = _offered(view), view.board
-    usual = [key for measure in view.measures for key in (measure, f"{measure}-ci")] or _USUAL
-    if any(measure in LOSSES for measure in (*view.measures, *asked)):
-        replace(view, measures=["regret"]).estimates(board)  # Refuses goals of different units.
-    declined = any(standing.cells_played < len(board.cells) for standing in board.standings)
-    usual = [*usual, *["cells"] * declined, "failed"]
-    keys = list(dict.fromkeys(asked or (key for key in usual if key in offered)))
-    for key in keys:
-        if key not in offered and key not in view.parts:
-            raise unknown("column", key, [*offered, *view.parts])
-    if "strategy" not in keys:
-        keys.insert(next((i for i, k in enumerate(keys) if k not in _USUAL[:2]), 2), "strategy")
+    keys = _keys(view, asked, offered)
     shown = [one for key in keys for one in ([offered[key]] if key in offered else _by(view, key))]
-    rows = [[column.text(standing) for column in shown] for standing in board.standings]
     title = _caption(view, keys) if caption is None else caption
-    title += f" {UNINFORMED} did not use what its rivals were told." * bool(board.uninformed)
-    label = table_label or "tab:" + re.sub(r"[^a-z0-9]+", "-", view.name.lower()).strip("-")
-    if not re.fullmatch(r"[\w:./-]+", label, re.ASCII):
-        raise InputError(f"a table's label may hold letters, digits and _:./- only, not {label!r}")
-    left, heads = [shown.index(offered["strategy"])], [column.head for column in shown]
-    table = TextTable(title.strip(), heads, rows, left, label=label)
+    if board.uninformed:
+        title = f"{title} {_UNINFORMED}".strip()
+    table = TextTable(
+        title,
+        [column.head for column in shown],
+        [[column.text(standing) for column in shown] for standing in board.standings],
+        left=[shown.index(offered["strategy"])],
+        label=_label(view, table_label),
+    )
     data = board_data(board)
-    for key in (key for key in keys if key not in offered):
-        by = view.by(key)
-        for record in data["leaderboard"]:
-            for value, one in zip(view.parts[key], by.get(record["strategy"], ()), strict=False):
-                share = 100 if view.measure == "accuracy" else 1
-                record[f"{view.measure} at {key}={show(value)}"] = one and one.value / share
-    return Report(view.heading, [table, *_remarks(view)], data, data["leaderboard"])
+    numbers = {key: _numbers(view, key) for key in keys if key not in offered}
+    for record in data["leaderboard"]:
+        for some in numbers.values():
+            record |= some[record["strategy"]]
+    records = data["leaderboard"]
+    if asked:
+        first = board.labels[0]
+        fields = [
+            field
+            for key in keys
+            for field in (numbers[key][first] if key in numbers else _fields(key))
+        ]
+        records = [{field: record[field] for field in fields} for record in records]
+    return Report(view.heading, [table, *_remarks(view)], data, records)
 
 
 def _offered(view: View) -> dict[str, Measure]:
@@ -92,24 +101,71 @@ def _offered(view: View) -> dict[str, Measure]:
     return {key: replace(one, head=view.labels.get(key, one.head)) for key, one in found.items()}
 
 
-def _by(view: View, name: str) -> list[Measure]:
-    """A column for each value of a parameter, or for each scenario."""
-    rows, digits = view.by(name), 4 if view.measure in LOSSES else 1
+def _keys(view: View, asked: Sequence[str], offered: Collection[str]) -> list[str]:
+    """The columns that were asked for, or else the usual ones. The names follow any ranks."""
+    for key in (*view.measures, *asked):
+        view.check_unit(key)
+    for key in asked:
+        if key not in offered and key not in view.parts:
+            raise unknown("column", key, [*offered, *view.parts])
+    chosen = [key for measure in view.measures for key in (measure, f"{measure}-ci")]
+    usual = [*(chosen or _USUAL), *["cells"] * bool(view.incomplete), "failed"]
+    keys = list(dict.fromkeys(asked or (key for key in usual if key in offered)))
+    if "strategy" not in keys:
+        keys.insert(len(list(takewhile(lambda key: key in _RANKS, keys))), "strategy")
+    return keys
 
-    def text(at: int, standing: Standing) -> str:
-        found = rows[standing.strategy][at] if standing.strategy in rows else None
-        return fixed(found.value, digits) if found else MISSING
 
-    heads = [view.label(show(value)) for value in view.parts[name]]
-    return [Measure(head, partial(text, at)) for at, head in enumerate(heads)]
+def _by(view: View, name: str) -> Iterator[Measure]:
+    """For each measure, a column for each value of a parameter, or for each scenario."""
+    for one in view.each_measure():
+        rows, over = one.by(name), [view.labels.get(one.measure, one.measure.capitalize())]
+        over += [view.label(name)] * bool(view.scenario)
+        for at, value in enumerate(view.parts[name]):
+            found = {strategy: row[at] for strategy, row in rows.items()}
+            head = "\n".join([*over, view.label(show(value))])
+            yield Measure(head, partial(_text, one.measure, found))
+
+
+def _text(measure: str, found: Mapping[str, Estimate | None], standing: Standing) -> str:
+    if not (estimate := found.get(standing.strategy)):
+        return MISSING
+    return fixed(estimate.value, 4 if measure in LOSSES else 1) + "%" * (measure == "accuracy")
+
+
+def _numbers(view: View, name: str) -> dict[str, dict[str, float | None]]:
+    """The columns of ``_by`` as each strategy's unrounded fields."""
+    fields: dict[str, dict[str, float | None]] = {label: {} for label in view.board.labels}
+    for one in view.each_measure():
+        rows, scale = one.by(name), 100 if one.measure == "accuracy" else 1
+        for label, found in fields.items():
+            for value, estimate in zip_longest(view.parts[name], rows.get(label, ())):
+                found[f"{one.measure} at {name}={show(value)}"] = (
+                    estimate.value / scale if estimate else None
+                )
+    return fields
+
+
+def _fields(key: str) -> Sequence[str]:
+    """The fields of a standing's record that a column shows."""
+    measure, interval, _ = key.replace("error", "regret").partition("-ci")
+    return (f"{measure}_low", f"{measure}_high") if interval else _FIELDS.get(key, (measure,))
+
+
+def _label(view: View, given: str | None) -> str:
+    label = given or "tab:" + re.sub(r"[^a-z0-9]+", "-", view.name.lower()).strip("-")
+    if not re.fullmatch(r"[\w:./-]+", label, re.ASCII):
+        raise InputError(f"a table's label may hold letters, digits and _:./- only, not {label!r}")
+    return label
 
 
 def _caption(view: View, keys: list[str]) -> str:
     description = view.results.description
     where = view.heading if view.scenario else counted(len(view.parts[SCENARIO]), "scenario")
     trials = counted(sum(description.cells[cell].trials for cell in view.cells), "trial")
-    parts = [f"{view.axis} by {view.label(key)}." for key in keys if key in view.parts]
-    parts += [meaning for key, meaning in _MEANINGS.items() if key in keys]
+    if not view.parts.keys().isdisjoint(keys):
+        keys = [*keys, *(one.measure for one in view.each_measure())]
+    parts = [meaning for key, meaning in _MEANINGS.items() if key in keys]
     return " ".join([f"Strategies on {where}, over {trials}.", *parts])
 
 
@@ -117,7 +173,7 @@ def _remarks(view: View) -> list[Section]:
     """What a reader of the table should know, and how to repeat the run."""
     results = view.results
     _, *remarks = board_sections(results, "", view.board)
-    remarks = remarks[bool(view.board.uninformed) :]  # The caption has that one.
+    remarks = [one for one in remarks if not str(one).startswith(UNINFORMED)]  # In the caption.
     remarks += results.description.scenario(view.scenario).notes if view.scenario else ()
     seed, command = f"Seed {results.description.seed}.", results.description.command
     repeat = Command(f"{seed} To repeat this run:", command) if command else seed
@@ -127,7 +183,7 @@ def _remarks(view: View) -> list[Section]:
 def board_report(board: Leaderboard) -> Report:
     """A leaderboard apart from its run."""
     sections: list[Section] = [standings_table(counted(len(board.cells), "cell"), board), LEGEND]
-    sections += [f"{UNINFORMED} did not use what its rivals were told."] * bool(board.uninformed)
+    sections += [_UNINFORMED] * bool(board.uninformed)
     data = board_data(board)
     return Report("Leaderboard", sections, data, data["leaderboard"])
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -27,7 +27,7 @@ class Choices(TypedDict, total=False):
     """What to show of a run. By default that is all of it, by score.
 
     ``where`` keeps the cells that have some parameter values. ``labels`` has the text to print in
-    place of the name of a strategy, a scenario, a parameter, a measure or a column.
+    place of a name: a strategy's, scenario's, parameter's, value's, measure's or column's.
     """
 
     strategies: str | Iterable[str]
@@ -82,6 +82,11 @@ class View:
         return self.results.ranking(self.cells, self.strategies or None)
 
     @property
+    def incomplete(self) -> set[str]:
+        """The strategies that declined some of its cells."""
+        return {one.strategy for one in self.board.standings if one.cells_played < len(self.cells)}
+
+    @property
     def measure(self) -> str:
         """The first measure that was chosen; or the score, unless all actions are equally good."""
         scored = all(standing.score for standing in self.board.standings)
@@ -93,16 +98,29 @@ class View:
         return self.labels.get(self.measure, MEASURES[self.measure])
 
     def label(self, name: str) -> str:
-        """The text to print for a name."""
-        return self.labels.get(name, name)
+        """The text to print for a name. A swept strategy's settings follow that for its own."""
+        family = self._families.get(name, name)
+        return self.labels.get(name, self.labels.get(family, family) + name.removeprefix(family))
+
+    @cached_property
+    def _families(self) -> dict[str, str]:
+        return families(self.results)
+
+    def check_unit(self, measure: str) -> None:
+        """Refuse to pool a loss over goals of different units."""
+        if measure in LOSSES and not self.board.has_regrets:
+            raise InputError(
+                f"these goals have different units, so {measure} has no mean over them; "
+                "choose one scenario, or another measure"
+            )
+
+    def each_measure(self) -> list[View]:
+        """A view for each measure that was chosen, or else this one."""
+        return [replace(self, measures=[measure]) for measure in self.measures] or [self]
 
     def estimates(self, board: Leaderboard) -> dict[str, Estimate]:
         """The measure of the strategies that have one on a board. Accuracy is in percent."""
-        if self.measure in LOSSES and not self.board.has_regrets:
-            raise InputError(
-                f"these goals have different units, so {self.measure} has no mean over them; "
-                "choose one scenario, or another measure"
-            )
+        self.check_unit(self.measure)
         kind = "regret" if self.measure in LOSSES else self.measure
         found = {one.strategy: getattr(one, kind) for one in board.standings}
         return {
@@ -143,14 +161,22 @@ class View:
         return {
             note.label
             for note in description.strategies
-            if Path(note.origin).suffix or _family(note.label).rpartition(":")[2] in words
+            if Path(note.origin).suffix or self._families[note.label].rpartition(":")[2] in words
         }
+
+
+def families(results: Results) -> dict[str, str]:
+    """Each strategy's label, with its name before any settings."""
+    return {note.label: note.name or note.label for note in results.description.strategies}
 
 
 def nameable(results: Results) -> list[str]:
     """Every name that can be given a label."""
     description, heads = results.description, [*RANKS, *columns(results.leaderboard)]
-    names = [*results.tallies.labels, *(note.name for note in description.scenarios)]
+    names = [*results.tallies.labels, *families(results).values()]
+    for note in description.scenarios:
+        swept = results.swept(note.name).values()
+        names += [note.name, *(show(v) for some in swept for v in some if isinstance(v, str | bool))]
     names += [name for cell in description.cells for name in cell.params]
     names += [f"{measure}{part}" for measure in MEASURES for part in ("", "-ci")]
     names += [OVERALL, "strategy", *(one.head.lower() for one in heads if " " not in one.head)]
@@ -163,15 +189,11 @@ def _check(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
             raise unknown(kind, name, known)
 
 
-def _family(label: str) -> str:
-    return label.partition("[")[0]
-
-
 def _strategies(results: Results, names: Sequence[str]) -> list[str]:
     """The labels that some names stand for. That of a swept strategy stands for every setting."""
-    labels, found = results.tallies.labels, []
+    labels, found = families(results), []
     for name in names:
-        some = [name] if name in labels else [label for label in labels if _family(label) == name]
+        some = [name] if name in labels else [label for label in labels if labels[label] == name]
         if not some:
             raise unknown("strategy", name, labels)
         found += some

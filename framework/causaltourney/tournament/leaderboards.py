@@ -1,5 +1,7 @@
 """The report of a tournament."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

@@ -61,7 +61,7 @@ def _forest(advice: Advice) -> Chart:
         for place, (one, _, colour) in enumerate(rows):
             axes.hlines(place, one.low, one.high, color=colour, linewidth=2)
             axes.plot(one.difference, place, "s", color=colour, markersize=5)
-        label_axes(axes, advice.quantity)
+        label_axes(axes, f"Difference in {advice.quantity}")
         axes.locator_params("x", nbins=5)
 
     size = rows_size(lines)

@@ -11,14 +11,16 @@ from matplotlib import rc_context, style
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from matplotlib.ticker import ScalarFormatter
 
 from causaltourney.reports.figures.chart import INK, SOFT
 
-_SAVING: dict[str, Any] = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42}
+_SAVING: dict[str, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42}
 _STYLE: dict[str, Any] = {
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans"],
     "text.color": INK,
+    "text.parse_math": False,
     "axes.titlesize": 10,
     "axes.edgecolor": SOFT,
     "axes.spines.top": False,
@@ -29,6 +31,7 @@ _STYLE: dict[str, Any] = {
     "figure.titleweight": "bold",
     "figure.labelsize": 10,
     "legend.frameon": False,
+    "legend.handletextpad": 0.4,
 }
 
 
@@ -38,6 +41,13 @@ class Canvas(Figure):
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with rc_context(_SAVING):  # type: ignore[arg-type]
             super().savefig(*arguments, **options)
+
+    def allow_formulas_on_scales(self) -> None:
+        """Let a user choose a log scale, whose numbers are formulas. Names stay plain text."""
+        for axis in (one for axes in self.axes for one in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_formatter(), ScalarFormatter):
+                for tick in (*axis.majorTicks, *axis.minorTicks):
+                    tick.label1.set_parse_math(True)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         self.savefig(file := io.BytesIO(), format="png", dpi=200)

@@ -1,5 +1,7 @@
 """Charts, the parts that they share, and turning one into a figure or a file's bytes."""
 
+from __future__ import annotations
+
 import io
 import math
 from collections.abc import Callable, Sequence
@@ -74,6 +76,7 @@ class Chart:
                 if self.fixed:
                     raise
                 return replace(self, size=(1.2 * self.size[0], 1.2 * self.size[1])).figure()
+        figure.allow_formulas_on_scales()
         return figure
 
     def rendered(self, *formats: str) -> list[bytes]:

@@ -1,7 +1,9 @@
 """Curves with bands, over the values of a parameter."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,28 +31,35 @@ _MOST_MARKERS = 10
 _DASHES = ("-", "--", ":", "-.")
 
 
-def parameter_axis(axes: Axes, values: Sequence[Value]) -> Floats:
-    """Lay a parameter's values along the x axis, on a log scale if they span much. Their places."""
+def parameter_axis(
+    axes: Axes, values: Sequence[Value], label: Callable[[str], str] = str
+) -> Floats:
+    """Lay a parameter's values along the x axis, on a log scale if they span much. Their places.
+
+    ``label`` gives the text for a value that is no number.
+    """
     across = axes_inches(axes)[0]
     if not is_numeric(values):
         places = np.arange(len(values), dtype=float)
-        names = [folded(show(value), across / len(values)) for value in values]
+        names = [folded(label(show(value)), across / len(values)) for value in values]
         size = 10 if inches(names) < across / len(values) else 8
         step = math.ceil(inches(names, size) * len(values) / across) or 1
         axes.set_xticks(places[::step], names[::step], size=size)
         axes.set_xlim(-0.5, len(values) - 0.5)
         return places
     numbers = np.array(values, float)
-    logarithmic = 0 < _LOG_RANGE * numbers.min() <= numbers.max()
-    places = np.log10(numbers) if logarithmic else numbers
+    if 0 < _LOG_RANGE * numbers.min() <= numbers.max():
+        axes.set_xscale("log")
+        axes.set_xticks([], minor=True)
+    places = _along(axes, numbers)
     ticks: list[int] = []
     names = [f"{number:,.6g}" for number in numbers]
     gap = max(_TICK_GAP, (inches(names) + 0.05) / across) * np.ptp(places)
     for at in sorted(range(len(values)), key=lambda at: _roundness(numbers[at])):
         if all(abs(places[at] - places[other]) > gap for other in ticks):
             ticks.append(at)
-    axes.set_xticks(places[ticks], [names[at] for at in ticks])
-    return places
+    axes.set_xticks(numbers[ticks], [names[at] for at in ticks])
+    return numbers
 
 
 def is_numeric(values: Sequence[Value]) -> bool:
@@ -92,11 +101,16 @@ def draw_curve(
         linewidth=1.6 if shown else 0.8,
         marker=MARKERS[(at + turn) % len(MARKERS)] if shown else "." * int(lone),
         markersize=4.5,
-        markevery=None if lone else _marked(x),
+        markevery=None if lone else _marked(_along(axes, x)),
         zorder=4 - at / 10 if shown else 1.5,
         gid=tag and f"{'line' if shown else 'line faint'} {tag}",
     )
     return line
+
+
+def _along(axes: Axes, numbers: Floats) -> Floats:
+    """Numbers as far apart as the x axis draws them."""
+    return np.log10(numbers) if axes.get_xscale() == "log" else numbers
 
 
 def _marked(places: Floats) -> list[int]:

@@ -1,5 +1,7 @@
 """Figures as SVG, PNG and PDF files."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Sequence

@@ -28,6 +28,8 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
     """
     targets, levers = note.outcomes or [*_named([note.target], note)], _named(note.actions, note)
     names, centre = _nearest(note, targets)
+    if note.goal and set(targets) == set(note.variables):
+        targets = []  # Black would mark none of them out.
     width = WIDTH * max(1, len(names) / _MOST_VARIABLES) ** 0.7
     edges = [edge for edge in note.edges if edge.parent in names and edge.child in names]
     adjacent = np.zeros((len(names), len(names)), dtype=bool)
@@ -81,7 +83,8 @@ def graph_chart(note: ScenarioNote, heading: str | None = None) -> Chart:
 
     parts = {
         f"The target, {note.target}, is black.": bool(note.target) and not note.goal,
-        f"The goal is to {note.goal}. Its variables are black.": bool(note.goal),
+        f"The goal is to {note.goal}.": bool(note.goal),
+        "Its variables are black.": bool(note.goal and targets),
         "Levers have a thick border.": bool(levers & set(names)),
         "Hidden variables have a dotted one.": bool(set(note.hidden) & set(names)),
         "Only some worlds have a dashed edge.": not all(edge.always for edge in edges),

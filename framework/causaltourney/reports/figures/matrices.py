@@ -24,7 +24,7 @@ from causaltourney.reports.figures.chart import (
 )
 from causaltourney.reports.intervals import measure_digits
 from causaltourney.reports.view import LOSSES, SCENARIO, View
-from causaltourney.tournament.numbers import MISSING, fixed
+from causaltourney.tournament.numbers import fixed
 from causaltourney.tournament.ranking import Leaderboard
 from causaltourney.tournament.statistics import LEVEL
 
@@ -60,7 +60,7 @@ def head_to_head_chart(view: View) -> Chart | None:
             row, column = np.nonzero(signs == sign)
             axes.plot(column - 0.4 * numbers, row, marker, color=colour, markersize=5)
         for row, column in np.argwhere(~np.eye(len(names), dtype=bool) & numbers):
-            lead = fixed(board.lead[row, column], measure_digits(board.measure))
+            lead = _number(board.lead[row, column], measure_digits(board.measure))
             axes.text(column + 0.45, row, lead, ha="right", va="center", size=9)
 
     size = _size(names, names, 0.75 if len(names) <= _MOST_WITH_NUMBERS else 0.22)
@@ -83,16 +83,21 @@ def scenarios_chart(view: View) -> Chart | None:
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
-        key = "The bluer, the better" + f"; {MISSING} was not played" * bool(np.isnan(values).any())
+        key = "The bluer, the better" + "; − was not played" * bool(np.isnan(values).any())
         axes, across = _grid(figure, f"{view.heading}: {what}", key, rows, columns)
         tints = LinearSegmentedColormap.from_list("", ["#f5b183", "#f3f5f7", "#62abdc"])
         edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
         axes.pcolormesh(*edges, shades, cmap=tints, vmin=-1, vmax=1, edgecolors="white")
         for (row, column), value in np.ndenumerate(values) if across > 0.3 + 0.12 * loss else ():
-            axes.text(column, row, fixed(value, 3 * loss), ha="center", va="center", size=9)
+            axes.text(column, row, _number(value, 3 * loss), ha="center", va="center", size=9)
 
     size = _size(rows, columns, 0.5 if loss else 0.4)
     return Chart(f"{view.name}-{view.measure}-by-scenario", f"The {what}.", size, draw)
+
+
+def _number(value: float, digits: int) -> str:
+    """With the minus sign that axes have."""
+    return fixed(value, digits).replace("-", "−")
 
 
 def _size(rows: Sequence[str], columns: Sequence[str], across: float) -> tuple[float, float]:

@@ -1,7 +1,8 @@
 """Choosing among the figures of a run, or of another result."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
@@ -63,8 +64,8 @@ def chosen_charts(view: View, figures: Sequence[str] = (), details: bool = False
     known: dict[str, object] = {}
     drawn = set()
     for part in parts:
-        for measures in [[measure] for measure in view.measures] or [[]]:
-            known |= (offered := _offered(replace(part, measures=measures)))
+        for measured in part.each_measure():
+            known |= (offered := _offered(measured))
             for name in figures or usual or offered:
                 if name in offered and (chart := offered[name]()):
                     charts[chart.name] = chart

@@ -61,12 +61,12 @@ def sweep_chart(view: View, parameter: str, tags: Mapping[str, str]) -> Chart | 
     def draw(figure: Figure) -> None:
         columns, key = key_shape(names, figure.get_figwidth())
         axes = framed(figure, f"{view.heading}: {what}", 0.65, key + 0.45)
-        places, lines = parameter_axis(axes, values), {}
+        places, lines = parameter_axis(axes, values, view.label), {}
         shifts = np.linspace(-0.35, 0.35, len(rows) + 2)[1:-1] * (not joined)
         for shift, (label, row) in zip(shifts, rows.items(), strict=True):
             look, tag = shown.get(label), tags[label]
             lines[label] = draw_curve(axes, places + shift, row, look, joined=joined, tag=tag)
-            lines[label].set_label(label)
+            lines[label].set_label(view.label(label))
         axes.set_ylim(_limits(rows, shown, view.measure))
         label_axes(axes, view.label(parameter), view.axis)
         axes.grid(axis="y")

@@ -1,5 +1,7 @@
 """Web pages that are one file each, load nothing, and keep all users' text as text."""
 
+from __future__ import annotations
+
 import base64
 import hashlib
 import os
