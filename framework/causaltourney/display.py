@@ -8,7 +8,7 @@ _LONGEST = 60
 
 
 def shown[Kind: type](*facts: str, prints: bool = True) -> Callable[[Kind], Kind]:
-    """Make a class show as its report, whose builder is listed in ``reports/builders.py``.
+    """Make a class show as its report, from its method ``report`` or ``reports/builders.py``.
 
     Its ``repr`` has the attributes named in ``facts``, a collection by its length. If it
     ``prints``, ``print`` gives the report as the terminal shows it. This goes above ``@dataclass``.
@@ -16,7 +16,7 @@ def shown[Kind: type](*facts: str, prints: bool = True) -> Callable[[Kind], Kind
 
     def brief(self: Any) -> str:
         parts = (f"{_word(fact)}={_briefly(attrgetter(fact)(self))}" for fact in facts)
-        size = f"entries={len(self)}" if isinstance(self, list) else ""
+        size = f"entries={len(self)}" if isinstance(self, list | tuple) else ""
         return f"{type(self).__name__}({', '.join(parts) or size})"
 
     def decorate(kind: Kind) -> Kind:

@@ -2,6 +2,7 @@
 
 from causaltourney.cli.console import emit, progress_bar, say
 from causaltourney.contracts.report import TextTable
+from causaltourney.display import shown
 from causaltourney.formats.outputs import unused_path
 from causaltourney.reports.figures.chart import Chart
 from causaltourney.reports.figures.curves import draw_curve, parameter_axis
@@ -16,6 +17,7 @@ __all__ = [
     "parameter_axis",
     "progress_bar",
     "say",
+    "shown",
     "unused_path",
     "write_charts",
 ]

@@ -113,6 +113,7 @@ def challenge(
     cell, entrants = plan_study(scenario, sources, settings, trials, seed, target, levers)
     runs, labels = Runs(progress, execution), [entrant.label for entrant in entrants]
     find_world(cell.scenario, cell.params, seed)  # Refuses worlds that no file can hold.
+    _ = preview(cell).goal.utility  # And goals that are no outcome.
     searched = (trials or cell.scenario.trials) if worlds_differ(cell) else 1
     trial, world = worst_world(runs, cell, entrants, searched, Criterion(on_average, allow_unseen))
     story = (

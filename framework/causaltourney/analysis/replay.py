@@ -1,13 +1,14 @@
 """One trial of a run, played again in this process."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from causaltourney.arrays import Floats
+from causaltourney.arrays import Floats, take
 from causaltourney.display import shown
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
+from causaltourney.problems.knowledge import Knowledge
 from causaltourney.tournament.blocks import Block, locate
 from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.description import ScenarioNote
@@ -16,6 +17,7 @@ from causaltourney.tournament.lookup import ScenarioSource, StrategySource
 from causaltourney.tournament.outcomes import Outcome
 from causaltourney.tournament.plan import plan_cell
 from causaltourney.tournament.referee import Referee
+from causaltourney.worlds.structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,19 @@ class Replay:
         now, earlier = self._block.world.mechanisms(self._position), self._block.earlier
         before = earlier.mechanisms(self._position) if earlier else []
         return now + [(f"{one[0]}, before", *one[1:]) for one in before if one not in now]
+
+    @property
+    def structure(self) -> Structure | None:
+        """The trial's own graph, as a batch of one, if its world offers any."""
+        if not (found := self._block.world.structure):
+            return None
+        at = slice(self._position, self._position + 1)
+        return replace(found, edges=take(found.edges, at), ranks=take(found.ranks, at))
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """What strategies were told."""
+        return self._block.knowledge(self.cell.knowledge).trial(self._position)
 
     @property
     def target(self) -> str:

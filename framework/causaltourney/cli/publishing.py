@@ -52,7 +52,8 @@ def publish(
 
         paths = write_figures(results, figures, details=details, **(drawing or {}), **choices)
         say(f"Wrote {counted(len(paths), 'file')} to {figures}")
-        if len(results.description.scenarios) > 1 and not (details or choices.get("scenario")):
+        chosen = details or choices.get("scenario") or "figures" in (drawing or {})
+        if len(results.description.scenarios) > 1 and not chosen:
             say("Add --details for each scenario's own figures.")
     if html:
         from causaltourney.reports.html.page import write_results_page

@@ -35,10 +35,13 @@ class TextTable:
         for position in self.optional:
             if sum(widths[at] + gap for at in kept) - gap > room:
                 kept.remove(position)
+        return self.only(kept)
+
+    def only(self, kept: Sequence[int]) -> TextTable:
+        """The table with the columns at these positions."""
         columns, *rows = ([row[at] for at in kept] for row in (self.columns, *self.rows))
-        return TextTable(
-            self.title, columns, rows, [kept.index(at) for at in self.left if at in kept]
-        )
+        left = [kept.index(at) for at in self.left if at in kept]
+        return TextTable(self.title, columns, rows, left)
 
 
 @dataclass(frozen=True)

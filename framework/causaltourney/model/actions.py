@@ -7,6 +7,7 @@ from itertools import compress, product
 import numpy as np
 
 from causaltourney.arrays import Floats, Ints, Selection, read_only, take
+from causaltourney.display import shown
 from causaltourney.errors import Declined, InputError
 from causaltourney.model.mechanisms import Table
 from causaltourney.model.variables import NUMERIC, Setting, Variable
@@ -175,6 +176,11 @@ class Changes:
         return cls(works, holds, states, lifts, outcomes)
 
 
-def every_setting(variables: Iterable[Variable]) -> tuple[Action, ...]:
+@shown()
+class Actions(tuple[Action, ...]):
+    """A tuple that shows as a table."""
+
+
+def every_setting(variables: Iterable[Variable]) -> Actions:
     """The perfect interventions on each state of each variable."""
-    return tuple(Action.do(v, state) for v in variables for state in range(v.size))
+    return Actions(Action.do(v, state) for v in variables for state in range(v.size))

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from causaltourney.arrays import Array, Bools, Floats, Ints, Selection, compact, read_only, take
+from causaltourney.display import shown
 from causaltourney.errors import InputError, unknown
 from causaltourney.problems.hypotheses import Hypotheses
 
@@ -16,6 +17,7 @@ GoalNames = str | Sequence[str]
 """The target's variable, or all the variables of a goal."""
 
 
+@shown("names")
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     """Arrays over the observed variables, in the order of ``names``. A batch adds a trial axis.

@@ -1,6 +1,6 @@
 """Which function builds the report of each kind of result.
 
-A new kind needs a line here, and ``@shown`` on its class.
+A new kind needs ``@shown`` on its class, and a line here or, in a plugin, a method ``report``.
 """
 
 from collections.abc import Callable
@@ -19,17 +19,20 @@ from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
 from causaltourney.formats.tables.table import DataTable
+from causaltourney.model.actions import Actions
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Problem
-from causaltourney.reports import catalog, inputs, tables
+from causaltourney.reports import catalog, inputs, members
 from causaltourney.reports.advice.report import advice_report
 from causaltourney.reports.challenges import challenge_report
 from causaltourney.reports.checkups import checkup_report
 from causaltourney.reports.comparisons import comparison_report
 from causaltourney.reports.explanations import explanation_report
 from causaltourney.reports.exported import Export
+from causaltourney.reports.knowledge import knowledge_report
 from causaltourney.reports.maps import map_report
 from causaltourney.reports.queries import affordable_effects_report
 from causaltourney.reports.replays import replay_report
@@ -37,12 +40,14 @@ from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.listing import Listings, Profile, Profiles, profiles
 from causaltourney.tournament.ranking import Leaderboard, Standing
-from causaltourney.tournament.results import Results
+from causaltourney.tournament.results import CellResults, Failures, Results
 from causaltourney.worlds.world import World
 
 BUILDERS: dict[type, Callable[[Any], Report]] = {
+    Actions: inputs.actions_report,
     Advice: advice_report,
     Cell: catalog.cell_report,
+    CellResults: members.cells_report,
     Challenge: challenge_report,
     Checkup: checkup_report,
     Comparison: comparison_report,
@@ -52,7 +57,9 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Ensemble: inputs.world_report,
     Explanation: explanation_report,
     Export: inputs.export_report,
-    Leaderboard: tables.board_report,
+    Failures: members.failures_report,
+    Knowledge: knowledge_report,
+    Leaderboard: members.board_report,
     Listings: catalog.listing_report,
     Network: inputs.world_report,
     Problem: inputs.problem_report,
@@ -62,7 +69,7 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Report: lambda report: report,
     Results: results_report,
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
-    Standing: tables.standing_report,
+    Standing: members.standing_report,
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
     WinnerMap: map_report,
     World: inputs.world_report,
@@ -75,4 +82,6 @@ def to_report(result: object) -> Report:
     for kind in type(result).__mro__:
         if kind in BUILDERS:
             return BUILDERS[kind](result)
+    if callable(build := getattr(result, "report", None)) and isinstance(own := build(), Report):
+        return own
     raise InputError(f"there is no report of a {type(result).__name__}")

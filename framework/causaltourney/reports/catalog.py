@@ -58,7 +58,8 @@ def profiles_report(profiles: list[Profile]) -> Report:
     ]
     records = [{"of": one["name"], **row} for one in data for row in one["parameters"] or [{}]]
     graphs = [graph_chart(profile.graph) for profile in profiles if profile.graph]
-    return Report(profiles[0].entry.name, sections, {"entries": data}, records, graphs)
+    after = int(bool(profiles[-1].parameters))  # The graph goes ahead of that long table.
+    return Report(profiles[0].entry.name, sections, {"entries": data}, records, graphs, after)
 
 
 def cell_report(cell: Cell) -> Report:

@@ -6,6 +6,7 @@ import numpy as np
 
 from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.formats.tables.table import DataTable
+from causaltourney.model.actions import Actions
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
@@ -13,8 +14,9 @@ from causaltourney.problems.problem import Problem
 from causaltourney.reports.catalog import causes_sections, first_names
 from causaltourney.reports.exported import Export
 from causaltourney.reports.figures.graphs import graph_chart
+from causaltourney.reports.knowledge import hypotheses_tables
 from causaltourney.reports.replays import data_table
-from causaltourney.tournament.description import Edge, ScenarioNote
+from causaltourney.tournament.description import ScenarioNote, structure_edges
 from causaltourney.tournament.numbers import MISSING, counted
 from causaltourney.worlds.networks import NetworkWorld
 from causaltourney.worlds.world import World
@@ -32,13 +34,10 @@ def world_report(source: Network | Ensemble | World) -> Report:
         pairs = len(source.networks[0].nodes) ** 2
         source = NetworkWorld(source.take(slice(max(1, _MOST_PAIRS // pairs))))
     variables, structure = (*source.variables, *source.hidden), source.structure
-    names, edges = tuple(variable.name for variable in variables), []
-    if structure:
-        names, always = structure.names, structure.edges.min(axis=0)
-        found = np.argwhere(structure.edges.any(axis=0))
-        edges = [Edge(names[a], names[b], bool(always[a, b])) for a, b in found]
+    names = structure.names if structure else tuple(variable.name for variable in variables)
+    edges = structure_edges(structure) if structure else ()
     hidden = tuple(sorted(set(names) - {variable.name for variable in source.variables}))
-    note = ScenarioNote("", "", "", "", (), names, hidden, tuple(edges), "", ())
+    note = ScenarioNote("", "", "", "", (), names, hidden, edges, "", ())
     states = {one.name: first_names(one.states) or "a number" for one in variables}
     records = [{"variable": name, "states": text} for name, text in states.items()]
     title = f"{counted(len(names), 'variable')} and {counted(len(edges), 'edge')}"
@@ -48,6 +47,14 @@ def world_report(source: Network | Ensemble | World) -> Report:
     sections = list(causes_sections(note, title, states))
     data = {"variables": records, "edges": list(map(asdict, edges))}
     return Report(title, sections, data, records, [graph_chart(note, "")], len(sections))
+
+
+def actions_report(actions: Actions) -> Report:
+    """Each action's label, after its position among the scores."""
+    rows = [(str(at), action.label) for at, action in enumerate(actions)]
+    records = [{"action": action.label} for action in actions]
+    table = TextTable(counted(len(actions), "action"), ("Position", "Action"), rows, left=(1,))
+    return Report(table.title, [table], {"actions": records}, records)
 
 
 def table_report(table: DataTable) -> Report:
@@ -76,7 +83,8 @@ def problem_report(problem: Problem) -> Report:
     """The goal, the actions and the observed rows."""
     report, actions = data_report(problem.observed), first_names(list(map(str, problem.actions)))
     question = f"The goal is to {problem.goal}. Actions: {actions}."
-    return replace(report, sections=[question, *report.sections])
+    told = problem.knowledge.trial(0) if problem.batched else problem.knowledge
+    return replace(report, sections=[question, *hypotheses_tables(told), *report.sections])
 
 
 def export_report(export: Export) -> Report:

@@ -1,15 +1,16 @@
 """Reports as LaTeX. Tables have the rules of booktabs, or plain ones where that is not loaded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import batched, groupby, zip_longest
 
 from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.reports.escaping import latex_text, one_line
 from causaltourney.reports.wrapping import wrapped
 
-_ROWS_ON_A_PAGE = 40
+_ROWS_ON_A_PAGE, _ROWS_OF_A_HEAD = 40, 4
+_EMS_OF_A_LETTER = 0.48
 _LETTERS_ON_A_LINE = 72
 _SMALL_LETTERS_ON_A_LINE = 82
 _PROSE = 30
@@ -31,15 +32,35 @@ def _for_a_paper(part: Section) -> str:
     if not isinstance(part, TextTable):
         texts = (part.caption, part.line) if isinstance(part, Command) else (part,)
         return "\n".join(f"% {one_line(text)}" for text in texts)
-    kinds = "".join("rl"[at in part.left] for at in range(len(part.columns)))
-    wide = sum(_widths(part)) + 3 * len(kinds) > _LETTERS_ON_A_LINE
+    pieces = [rows for some in _side_by_side(part) for rows in _pages(_names_wrapped(some))]
+    letters = max(sum(widths) + 3 * len(widths) for widths in map(_widths, pieces))
+    small = rf"\ifdim\linewidth<{_EMS_OF_A_LETTER * letters:.0f}em{_SMALL}\fi"
     heads = [rf"\caption{{{latex_text(part.title)}}}", rf"\label{{{part.label}}}"]
-    lines = []
-    for tabular in _tabulars(_names_wrapped(part), kinds):
-        lines += [r"\begin{table}", r"\centering", *heads, r"\smallskip", _RULES, *[_SMALL] * wide]
-        lines += [tabular, r"\end{table}"]
+    lines, stacked = [], max(1, _ROWS_ON_A_PAGE // (len(pieces[0].rows) + _ROWS_OF_A_HEAD))
+    for some in batched(pieces, stacked, strict=False):
+        tabulars = "\n\\par\\medskip\n".join(map(_tabular, some))
+        lines += [r"\begin{table}", r"\centering", *heads, r"\smallskip", _RULES, small]
+        lines += [tabulars, r"\end{table}"]
         heads = [rf"\caption{{Table~\ref{{{part.label}}}, continued.}}"]
     return "\n".join(lines)
+
+
+def _side_by_side(table: TextTable) -> Iterator[TextTable]:
+    """The table, cut between the columns of a sweep that is too wide. Each part has the names."""
+    widths, kept = _widths(table), list[int]()
+    for at, head in enumerate(table.columns):
+        full = sum(widths[one] + 2 for one in (*kept, at)) > _SMALL_LETTERS_ON_A_LINE
+        if full and "\n" in head and len(kept) > len(table.left):
+            yield table.only(kept)
+            kept = [one for one in kept if one in table.left]
+        kept.append(at)
+    yield table.only(kept)
+
+
+def _pages(table: TextTable) -> list[TextTable]:
+    """The table, in pieces that are each no longer than a page."""
+    pages = batched(table.rows, _ROWS_ON_A_PAGE, strict=False)
+    return [replace(table, rows=rows) for rows in pages] or [table]
 
 
 def _names_wrapped(table: TextTable) -> TextTable:
@@ -62,29 +83,26 @@ def _in_the_text(part: Section) -> str:
     part = part.within(_SMALL_LETTERS_ON_A_LINE, gap=2)
     title = rf"\par\medskip\noindent\textbf{{{latex_text(part.title)}}}\par\nobreak"
     kinds, wide = _column_types(part)
-    pieces = "\n\n".join(rf"\noindent{tabular}\medskip" for tabular in _tabulars(part, kinds))
+    pieces = "\n\n".join(rf"\noindent{_tabular(page, kinds)}\medskip" for page in _pages(part))
     return f"{title}\n{{{_SMALL}\n{pieces}}}" if wide else f"{title}\n{pieces}"
 
 
-def _tabulars(table: TextTable, kinds: str) -> list[str]:
-    """The table, in pieces that each fit a page."""
-
+def _tabular(table: TextTable, kinds: str = "") -> str:
     def line(cells: Sequence[str]) -> str:
         texts = (latex_text(c) if at in table.left else _numbers(c) for at, c in enumerate(cells))
         return " & ".join(texts) + r" \\"
 
+    kinds = kinds or "".join("rl"[at in table.left] for at in range(len(table.columns)))
     spans = _spans(table.columns)
-    head = [*[_PART_RULE] * bool(spans), rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", *spans]
-    head += [line(_last_lines(table.columns)), r"\midrule"]
-    starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
-    bodies = (map(line, table.rows[start : start + _ROWS_ON_A_PAGE]) for start in starts)
-    return ["\n".join([*head, *body, r"\bottomrule", r"\end{tabular}"]) for body in bodies]
+    lines = [*[_PART_RULE] * bool(spans), rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", *spans]
+    lines += [line(_last_lines(table.columns)), r"\midrule", *map(line, table.rows)]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
 def _spans(heads: Sequence[str]) -> list[str]:
     """A row of the upper lines that neighbouring heads share, and its rules; if there are any."""
     cells, rules, done = [], [], 0
-    for text, some in groupby(head.rpartition("\n")[0].replace("\n", ", ") for head in heads):
+    for text, some in groupby(head.rpartition("\n")[0].replace("\n", " by ") for head in heads):
         count = len(list(some))
         cells.append(rf"\multicolumn{{{count}}}{{c}}{{{latex_text(text)}}}")
         if text:

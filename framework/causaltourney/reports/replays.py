@@ -1,6 +1,7 @@
 """The report of one replayed trial."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.model.variables import Variable
 from causaltourney.problems.data import Data
 from causaltourney.reports.figures.graphs import graph_chart
+from causaltourney.reports.knowledge import hypotheses_tables
+from causaltourney.tournament.description import structure_edges
 from causaltourney.tournament.numbers import MISSING, assignments, counted, fixed
 
 _MOST_ROWS = 16
@@ -31,7 +34,8 @@ def replay_report(replay: Replay) -> Report:
         f"{title}: {assignments(replay.cell.params)}",
         *([TextTable("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
         *replay.scenario.recording,
-        data_table(replay.data),
+        *hypotheses_tables(replay.knowledge),
+        data_table(replay.data) if replay.data.samples else "No rows were observed.",
         *_score_sections(replay),
     ]
     attempts = [_attempt(replay, attempt) for attempt in replay.attempts]
@@ -54,7 +58,9 @@ def replay_report(replay: Replay) -> Report:
         for one in attempts
         for action, score in (one["scores"] or {}).items()
     ]
-    graphs = [graph_chart(replay.scenario)] * bool(replay.scenario.edges)
+    note, structure = replay.scenario, replay.structure
+    note = replace(note, edges=structure_edges(structure)) if structure else note
+    graphs = [graph_chart(note)] if note.edges else []
     return Report(title, sections, data, records, graphs, len(sections) - 1)
 
 

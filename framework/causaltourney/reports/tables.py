@@ -10,19 +10,18 @@ from typing import Unpack
 from causaltourney.contracts.parameters import show
 from causaltourney.contracts.report import Command, Report, Section, TextTable
 from causaltourney.errors import InputError, unknown
+from causaltourney.reports.members import UNINFORMED_NOTE
 from causaltourney.reports.view import LOSSES, SCENARIO, Choices, View
 from causaltourney.tournament.leaderboards import board_sections, failure_sections
 from causaltourney.tournament.lookup import listed
-from causaltourney.tournament.numbers import MISSING, counted, fixed, with_interval
-from causaltourney.tournament.ranking import Leaderboard, Standing
-from causaltourney.tournament.results import Results, board_data, standing_data
+from causaltourney.tournament.numbers import MISSING, counted, fixed
+from causaltourney.tournament.ranking import Standing
+from causaltourney.tournament.results import Results, board_data
 from causaltourney.tournament.standings import (
-    LEGEND,
     RANKS,
     UNINFORMED,
     Measure,
     columns,
-    standings_table,
 )
 from causaltourney.tournament.statistics import Estimate
 
@@ -35,7 +34,6 @@ _FIELDS = {
     "read": ("numbers_read",),
     "time": ("seconds_per_decision",),
 }
-_UNINFORMED = f"{UNINFORMED} did not use what its rivals were told."
 _MEANINGS = {
     "score": "A score of 100 always picks a best action, and 0 is a guess.",
     "range": "Range gives the ranks that paired tests allow.",
@@ -63,7 +61,7 @@ def leaderboard_table(
     shown = [one for key in keys for one in ([offered[key]] if key in offered else _by(view, key))]
     title = _caption(view, keys) if caption is None else caption
     if board.uninformed:
-        title = f"{title} {_UNINFORMED}".strip()
+        title = f"{title} {UNINFORMED_NOTE}".strip()
     table = TextTable(
         title,
         [column.head for column in shown],
@@ -104,7 +102,7 @@ def _offered(view: View) -> dict[str, Measure]:
 def _keys(view: View, asked: Sequence[str], offered: Collection[str]) -> list[str]:
     """The columns that were asked for, or else the usual ones. The names follow any ranks."""
     for key in (*view.measures, *asked):
-        view.check_unit(key)
+        view.check_unit(key.removesuffix("-ci"))
     for key in asked:
         if key not in offered and key not in view.parts:
             raise unknown("column", key, [*offered, *view.parts])
@@ -178,20 +176,3 @@ def _remarks(view: View) -> list[Section]:
     seed, command = f"Seed {results.description.seed}.", results.description.command
     repeat = Command(f"{seed} To repeat this run:", command) if command else seed
     return [*remarks, *failure_sections(results), *results.notes, repeat]
-
-
-def board_report(board: Leaderboard) -> Report:
-    """A leaderboard apart from its run."""
-    sections: list[Section] = [standings_table(counted(len(board.cells), "cell"), board), LEGEND]
-    sections += [_UNINFORMED] * bool(board.uninformed)
-    data = board_data(board)
-    return Report("Leaderboard", sections, data, data["leaderboard"])
-
-
-def standing_report(standing: Standing) -> Report:
-    """One line of a leaderboard."""
-    measures: list[tuple[Estimate | None, int, float]]
-    measures = [(standing.score, 1, 1), (standing.accuracy, 1, 100), (standing.regret, 4, 1)]
-    row = [str(standing.rank), standing.strategy, *(with_interval(*one) for one in measures)]
-    table = TextTable("", ("Rank", "Strategy", "Score", "Accuracy %", "Regret"), [row], (1,))
-    return Report(standing.strategy, [table], standing_data(standing), [standing_data(standing)])

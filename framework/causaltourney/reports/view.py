@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -175,8 +176,8 @@ def nameable(results: Results) -> list[str]:
     description, heads = results.description, [*RANKS, *columns(results.leaderboard)]
     names = [*results.tallies.labels, *families(results).values()]
     for note in description.scenarios:
-        swept = results.swept(note.name).values()
-        names += [note.name, *(show(v) for some in swept for v in some if isinstance(v, str | bool))]
+        values = chain(*results.swept(note.name).values())
+        names += [note.name, *(show(value) for value in values if isinstance(value, str | bool))]
     names += [name for cell in description.cells for name in cell.params]
     names += [f"{measure}{part}" for measure in MEASURES for part in ("", "-ci")]
     names += [OVERALL, "strategy", *(one.head.lower() for one in heads if " " not in one.head)]

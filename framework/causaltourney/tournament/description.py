@@ -13,6 +13,7 @@ from causaltourney.problems.goal import PROBABILITY
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.shell import command_line
 from causaltourney.tournament.blocks import Block
+from causaltourney.worlds.structure import Structure
 
 SETTING = "strategy."
 """In front of a strategy's parameter, this tells it from any other of that name."""
@@ -25,6 +26,13 @@ class Edge:
     parent: str
     child: str
     always: bool
+
+
+def structure_edges(structure: Structure) -> tuple[Edge, ...]:
+    """The edges that any of a batch's worlds has."""
+    names, always = structure.names, structure.edges.min(axis=0)
+    pairs = np.argwhere(structure.edges.any(axis=0))
+    return tuple(Edge(names[a], names[b], bool(always[a, b])) for a, b in pairs)
 
 
 @dataclass(frozen=True)
@@ -61,9 +69,7 @@ class ScenarioNote:
         recorded = [variable.name for variable in world.variables]
         names, edges = (*recorded, *(variable.name for variable in world.hidden)), []
         if structure := world.structure:
-            names, always = structure.names, structure.edges.min(axis=0)
-            pairs = np.argwhere(structure.edges.any(axis=0))
-            edges = [Edge(names[a], names[b], bool(always[a, b])) for a, b in pairs]
+            names, edges = structure.names, [*structure_edges(structure)]
         elif isinstance(told := sample.drawn.knowledge, Knowledge):
             possible = told.possible.any(axis=0)
             pairs, always = np.argwhere(possible & ~possible.T), told.required.min(axis=0)

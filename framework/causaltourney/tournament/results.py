@@ -51,6 +51,16 @@ class FailedTrials:
     replay: str | None
 
 
+@shown()
+class CellResults(list[CellResult]):
+    """A list that shows as a table."""
+
+
+@shown()
+class Failures(list[FailedTrials]):
+    """A list that shows as a table."""
+
+
 @shown("description.scenarios", "description.strategies", "description.cells")
 @dataclass(frozen=True, eq=False)
 class Results:
@@ -98,9 +108,9 @@ class Results:
         return {name: taken for name, taken in values.items() if len(taken) > 1}
 
     @cached_property
-    def cells(self) -> list[CellResult]:
+    def cells(self) -> CellResults:
         """Each strategy in each cell."""
-        rows, tallies = [], self.tallies
+        rows, tallies = CellResults(), self.tallies
         for index, cell in enumerate(self.description.cells):
             standings = {one.strategy: one for one in self.ranking([index]).standings}
             for position, label in enumerate(tallies.labels):
@@ -115,9 +125,9 @@ class Results:
         return rows
 
     @cached_property
-    def failures(self) -> list[FailedTrials]:
+    def failures(self) -> Failures:
         """Where strategies failed."""
-        found = []
+        found = Failures()
         for (index, position), first in sorted(self.tallies.first_failure.items()):
             cell, strategy = self.description.cells[index], self.description.strategies[position]
             count = int(self.tallies.failures[index, position])
@@ -149,14 +159,14 @@ class Results:
             **board_data(self.leaderboard),
             "scenarios": {name: board_data(self.ranking(self.select(name))) for name in scenarios},
             "best_settings": [_best(one) for one in self.best_settings],
-            "cells": [_cell(row) for row in self.cells],
+            "cells": [cell_data(row) for row in self.cells],
             "failures": [vars(failure) for failure in self.failures],
         }
 
     def records(self) -> list[dict[str, Any]]:
         """Each strategy in each cell as one flat row."""
         rows = []
-        for row in map(_cell, self.cells):
+        for row in map(cell_data, self.cells):
             params, means = row.pop("params"), row.pop("diagnostics")
             named = {f"{'param_' * (k in row)}{k}": value for k, value in params.items()}
             label, settings = row.pop("strategy"), row.pop("settings")
@@ -218,7 +228,8 @@ def standing_data(standing: Standing) -> dict[str, Any]:
     return {key: getattr(standing, key) for key in places} | _numbers(standing)
 
 
-def _cell(row: CellResult) -> dict[str, Any]:
+def cell_data(row: CellResult) -> dict[str, Any]:
+    """One strategy in one cell as unrounded JSON data."""
     place = {"scenario": row.scenario, "params": dict(row.params), "strategy": row.strategy}
     rest = {"declined": row.declined, "diagnostics": dict(row.diagnostics)}
     place["settings"] = dict(row.settings)

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from causaltourney import Progress, Report
-from causaltourney.reporting import TextTable, check_figure_folder, write_charts
+from causaltourney.reporting import TextTable, check_figure_folder, shown, write_charts
 from causaltourney_scenarios._paper import MEDER
 from causaltourney_scenarios.reproduce.claims import Claim, study_claims
 from causaltourney_scenarios.reproduce.examples import worked_claims
@@ -15,6 +15,7 @@ from causaltourney_scenarios.reproduce.figures import paper_charts
 from causaltourney_scenarios.reproduce.studies import Studies, run_studies
 
 
+@shown("quick", "claims", "figures")
 @dataclass(frozen=True)
 class Reproduction:
     """The runs, the paper's claims as they fare on them, and the files of the figures."""

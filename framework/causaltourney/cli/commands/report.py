@@ -36,7 +36,7 @@ def report(
         _Many, _option("--label", "NAME=TEXT", "Print this text for a name. Repeatable.")
     ] = None,
     columns: Annotated[
-        _Many, _option("--columns", "A,B", "The table's, such as rank,score,score-ci,samples.")
+        _Many, _option("--columns", "A,B", "The table's, such as rank,score,samples.")
     ] = None,
     caption: Annotated[str | None, _option("--caption", "TEXT", "The table's caption.")] = None,
     table_label: Annotated[

@@ -79,19 +79,22 @@ def scenarios_chart(view: View) -> Chart | None:
         for names in (view.parts[SCENARIO], found)
     )
     what = f"{view.label(view.measure)} by scenario"
+    texts = {at: _number(x, 3 * loss) for at, x in np.ndenumerate(values) if not np.isnan(x)}
+    widest = inches(list(texts.values()), 9)
 
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
-        key = "The bluer, the better" + "; − was not played" * bool(np.isnan(values).any())
+        key = "The bluer, the better" + "; blank: not played" * bool(np.isnan(values).any())
         axes, across = _grid(figure, f"{view.heading}: {what}", key, rows, columns)
         tints = LinearSegmentedColormap.from_list("", ["#f5b183", "#f3f5f7", "#62abdc"])
         edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
         axes.pcolormesh(*edges, shades, cmap=tints, vmin=-1, vmax=1, edgecolors="white")
-        for (row, column), value in np.ndenumerate(values) if across > 0.3 + 0.12 * loss else ():
-            axes.text(column, row, _number(value, 3 * loss), ha="center", va="center", size=9)
+        if across > widest:
+            for (row, column), text in texts.items():
+                axes.text(column, row, text, ha="center", va="center", size=9)
 
-    size = _size(rows, columns, 0.5 if loss else 0.4)
+    size = _size(rows, columns, widest + 0.1)
     return Chart(f"{view.name}-{view.measure}-by-scenario", f"The {what}.", size, draw)
 
 

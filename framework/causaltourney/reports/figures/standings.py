@@ -15,6 +15,7 @@ from causaltourney.reports.figures.chart import (
     SOFT,
     WIDTH,
     Chart,
+    add_key,
     axes_inches,
     depth,
     fit_rows,
@@ -25,7 +26,7 @@ from causaltourney.reports.figures.chart import (
     named_rows,
     rows_size,
 )
-from causaltourney.reports.view import LOSSES, View
+from causaltourney.reports.view import LOSSES, MEASURES, View
 from causaltourney.tournament.numbers import amount
 from causaltourney.tournament.ranking import Leaderboard, Standing
 
@@ -43,18 +44,26 @@ def leaderboard_chart(view: View) -> Chart | None:
         return None
     order, scored = sorted(found, key=lambda one: sign * found[one].value), view.measure == "score"
     value, low, high = np.array([tuple(vars(found[one]).values()) for one in order]).T
+    hollow = np.isin(order, list(view.incomplete))
 
     def draw(figure: Figure) -> None:
         room = min(NAME_INCHES, 0.46 * figure.get_figwidth())
         names = [folded(view.label(one), room) for one in order]
-        axes = named_rows(figure, f"{view.heading}: leaderboard", names)
+        top = 0.4 + LINE * bool(hollow.any())
+        axes = named_rows(figure, f"{view.heading}: leaderboard", names, top)
         axes.hlines(range(len(order)), low, high, color=BLUE, linewidth=2)
         axes.plot(value, range(len(order)), "o", color=BLUE, markersize=4)
+        if hollow.any():
+            rings = axes.plot(value[hollow], np.flatnonzero(hollow), "o", color=BLUE, mfc="white")
+            corner = 1, axes.get_position().y1
+            place = {"loc": "lower right", "bbox_to_anchor": corner, "borderaxespad": 0}
+            add_key(figure, rings, ["Declined cells count as guesses"], fontsize=9, **place)
         explained = scored and view.measure not in view.labels
         label_axes(axes, view.axis + " (0 is a guess, 100 the best)" * explained)
         axes.locator_params("x", nbins=max(2, int(axes_inches(axes)[0] / 0.6)))
 
-    size = rows_size([[view.label(one)] for one in order])
+    width, height = rows_size([[view.label(one)] for one in order])
+    size = width, height + LINE * bool(hollow.any())
     chosen = f"-{view.measure}" * (bool(view.measures) and not scored)
     return Chart(f"{view.name}{chosen}-leaderboard", "With 95% intervals.", size, draw)
 
@@ -76,7 +85,8 @@ def frugality_chart(view: View, tags: Mapping[str, str]) -> Chart | None:
     if not standings:
         return None
     regret, low, high = np.array([losses[standing.strategy] for standing in standings]).T
-    measure = view.labels.get("regret", "Regret") + " / a guess's" * (not board.has_regrets)
+    loss = view.measure if view.measure in LOSSES else "regret"
+    measure = view.labels.get(loss, MEASURES[loss]) + " / a guess's" * (not board.has_regrets)
     reads = np.log10([max(standing.numbers_read or 0, _NOTHING) for standing in standings])
     beaten = (reads[:, None] >= reads) & (regret[:, None] >= regret)
     beaten = (beaten & ~beaten.T).any(axis=1)
@@ -84,7 +94,7 @@ def frugality_chart(view: View, tags: Mapping[str, str]) -> Chart | None:
     lines = np.array([depth([name]) + 0.4 * ("\n" in name) for name in names])
 
     def draw(figure: Figure) -> None:
-        title = f"{view.heading}: {view.label('regret')} against reading"
+        title = f"{view.heading}: {view.label(loss)} against reading"
         axes = framed(figure, title, 0.65, 0.55, right=0.25 + inches(names, 9))
         axes.set_ylim(0, top := 1.08 * float(np.fmax(high, regret).max()) or 1)
         label_axes(axes, "Numbers read", measure)
