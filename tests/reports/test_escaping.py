@@ -158,17 +158,21 @@ def test_a_table_for_a_paper_compiles_with_booktabs_or_without(preamble, tmp_pat
         pytest.skip("booktabs is not installed")
     results = replace(hostile.results(), notes=("a\n\\oops",))
     plain = run("confounder", ["intervention-finder", "correlation", "random"], trials=50, jobs=0)
+    sizes = {"samples": list(range(10, 200, 10))}
+    swept = run("confounder", ["correlation", "random"], settings=sizes, trials=2, jobs=0)
     long = TextTable("Long", ("a", "b"), [("x", "-1")] * 90, label="tab:long")
     long = replace(long, rows=[*long.rows, (f"x[{'key=1,' * 20}]", "1")])
     tables = [
         leaderboard_table(results, ["rank", "samples"], caption=" ".join(NAMES), table_label="a_b"),
         leaderboard_table(plain),
         Report("", [long], {}, []),
+        leaderboard_table(swept, "samples", measure=["accuracy", "error"], table_label="wide"),
     ]
     latex = "".join(render(table, "latex") for table in tables)
     assert not re.search("Overfull|too large", compiled(latex, tmp_path, preamble))
     labels = re.findall(r"newlabel\{(.*?)\}\{\{(\d)", (tmp_path / "paper.aux").read_text())
-    assert labels == [("a_b", "1"), ("tab:confounder", "2"), ("tab:long", "3")]
+    assert labels == [("a_b", "1"), ("tab:confounder", "2"), ("tab:long", "3"), ("wide", "6")]
+    assert render(tables[-1], "latex").count(r"50.0\%") >= 19
     assert latex.count("x & $-1$") == 90
     assert "U+" not in latex
 

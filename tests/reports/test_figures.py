@@ -59,9 +59,10 @@ def test_curves_hold_the_means_of_the_chosen_trials(results, measure, column):
         title="",
     )
     (axes,), scale = figure.axes, 100 if measure == "accuracy" else 1
-    assert {line.get_label() for line in axes.lines} == {FINDER, LONG}
-    for line in axes.lines:
-        means = [mean(results, line.get_label(), column, causes=3, samples=n) for n in SAMPLES]
+    lines = {line.get_label(): line for line in axes.lines}
+    for name, line in ((FINDER, lines[FINDER]), (LONG, lines["$Bayes$"])):
+        means = [mean(results, name, column, causes=3, samples=n) for n in SAMPLES]
+        assert list(line.get_xdata()) == SAMPLES
         assert line.get_ydata() == pytest.approx(scale * np.array(means))
     assert (key(figure), axes.get_xlabel(), axes.get_ylabel()) == (
         [FINDER, "$Bayes$"],
@@ -74,6 +75,22 @@ def test_curves_hold_the_means_of_the_chosen_trials(results, measure, column):
     texts = set(ElementTree.fromstring(file.getvalue()).itertext())
     assert "$Bayes$" in texts
     assert not any("independent" in text for text in texts)
+
+
+def test_a_figure_takes_a_log_scale_and_names_on_an_axis_stay_text():
+    figure = plot(hostile.results(), "kind", measure="error", labels={hostile.NAMES[1]: "$a$"})
+    figure.axes[0].set(yscale="log", ylim=(1e-4, 1))
+    figure.savefig(file := io.BytesIO(), format="svg")
+    texts = set(ElementTree.fromstring(file.getvalue()).itertext())
+    assert [text for text in texts if text.startswith(("$a", r"$\math"))] == ["$a$"]
+
+
+def test_a_leaderboard_marks_who_declined():
+    results = run(["confounder", "linear-gaussian"], ["delta-p", "random"], trials=5, jobs=0)
+    (axes,) = plot(results).axes
+    (row,) = axes.lines[-1].get_ydata()
+    assert axes.get_yticklabels()[row].get_text() == "delta-p"
+    assert not plot(results, scenario="confounder").legends
 
 
 def test_a_strategy_that_was_named_is_never_grey():
@@ -145,14 +162,29 @@ def test_latex_is_one_table_with_the_chosen_columns(cli, saved, results):
         *("--strategy", LONG, "--label", f"{LONG}=n=1 & more", "--measure", "accuracy"),
         *("--columns", "error,causes", "--caption", "5% off", "--table-label", "tab:x"),
     ).stdout
-    shares = (f"{100 * mean(results, LONG, 'accuracy', causes=n):.1f}" for n in (2, 3))
+    shares = (rf"{100 * mean(results, LONG, 'accuracy', causes=n):.1f}\%" for n in (2, 3))
     row = " & ".join([r"n=1 \& more", f"{mean(results, LONG, 'regret'):.4f}", *shares])
-    assert f"\\toprule\nStrategy & Error & 2 & 3 \\\\\n\\midrule\n{row} \\\\\n\\bottomrule" in latex
+    assert f"{{3-4}}\nStrategy & Error & 2 & 3 \\\\\n\\midrule\n{row} \\\\\n\\bottomrule" in latex
+    assert r"\multicolumn{2}{c}{Accuracy by causes}" in latex
     assert "\\caption{5\\% off}\n\\label{tab:x}" in latex
 
 
+def test_a_spreadsheet_has_the_chosen_columns_for_each_measure(results):
+    choices = {"scenario": "independent-causes", "measure": ["accuracy", "error"]}
+    report = leaderboard_table(results, ["range", "causes"], strategies=FINDER, **choices)
+    expected = {
+        f"{measure} at causes={n}": pytest.approx(mean(results, FINDER, column, causes=n))
+        for measure, column in (("accuracy", "accuracy"), ("error", "regret"))
+        for n in (2, 3)
+    }
+    assert report.records == [{"rank_low": 1, "rank_high": 1, "strategy": FINDER, **expected}]
+    every = "rank range score score-ci accuracy-ci error error-ci regret cells read time"
+    assert len(leaderboard_table(results, every.split()).records[0]) == 15
+
+
 def test_a_swept_strategy_stands_for_all_its_settings(results):
-    report = leaderboard_table(results, strategies="bayesian")
+    report = leaderboard_table(results, strategies="bayesian", labels={"bayesian": "Bayes"})
+    assert LONG.replace("bayesian", "Bayes") in render(report, "html")
     assert {row["strategy"] for row in report.records} == {LONG, LONG.replace("=3", "=1")}
 
 

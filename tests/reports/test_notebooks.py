@@ -2,6 +2,7 @@
 
 import base64
 import inspect
+import pydoc
 import re
 import subprocess
 import sys
@@ -15,10 +16,11 @@ import pytest
 
 import causaltourney as ct
 import hostile
+from causaltourney import reporting
 from causaltourney.reports.builders import BUILDERS
 
 NOTEBOOK = Path(__file__).parents[2] / "docs" / "simpson.ipynb"
-PLAIN = {None, bool, int, float, str, Path, np.ndarray, typing.Any, ct.Action, ct.Format}
+PLAIN = {None, bool, int, float, str, Path, np.ndarray, typing.Any, object, ct.Format}
 """Values that Python or numpy shows well enough."""
 TAGS = {"div", "p", "img", "table", "caption", "thead", "tbody", "tr", "th", "td", "pre", "code"}
 
@@ -43,6 +45,8 @@ class Shown(HTMLParser):
 
 def kinds(hint):
     origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if isinstance(alias := origin or hint, typing.TypeAliasType):
+        return kinds(alias.__value__)
     if origin is np.ndarray or not origin:
         return {origin or hint}
     return {kind for part in parts[-1:] + parts[:1] if part is not ... for kind in kinds(part)}
@@ -51,7 +55,7 @@ def kinds(hint):
 def test_whatever_a_public_function_returns_has_a_report():
     from matplotlib.figure import Figure
 
-    names = {"Figure": Figure, "Report": ct.Report}
+    names = {"Figure": Figure}
     returned = set()
     for function in filter(inspect.isfunction, (getattr(ct, name) for name in ct.__all__)):
         hint = function.__annotations__["return"]
@@ -60,6 +64,23 @@ def test_whatever_a_public_function_returns_has_a_report():
         returned |= kinds(typing.get_args(hint)[0] if decorates else hint)
     assert [k for k in returned - PLAIN - {Figure} if not issubclass(k, (*BUILDERS,))] == []
     assert [kind for kind in BUILDERS if "_repr_html_" not in vars(kind)] == []
+
+
+@pytest.mark.parametrize("module", [ct, reporting])
+def test_every_public_name_gives_its_signature_and_its_help(module):
+    """Since annotations are evaluated on request, one that only a type checker imports fails."""
+    from IPython.core.oinspect import Inspector
+
+    inspector = Inspector(theme_name="nocolor")
+    for name in module.__all__:
+        public = getattr(module, name)
+        members = vars(public).values() if inspect.isclass(public) else ()
+        for function in filter(inspect.isfunction, (getattr(m, "__func__", m) for m in members)):
+            inspect.signature(function)
+        if inspect.isfunction(public):
+            arguments = inspect.signature(public).parameters
+            for text in (pydoc.render_doc(public), inspector.info(public)["definition"]):
+                assert all(argument in text for argument in arguments), name
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +100,15 @@ def examples(tmp_path_factory):
         *(worlds, worlds.network, ct.Ensemble.of(worlds.network, 2)),
         ct.EquationWorld([ct.Equation(first, 0), ct.Equation(second, lambda x: x, (first,))]),
         ct.effects(worlds.network, f"{goal}=1"),
+        *(results.cells, results.failures, ct.every_setting(worlds.network.observed)),
+        ct.map_winners(ct.run(scenario, entrant, keep_trials=True, **quick), ["kind", "samples"]),
         ct.compare(results, first, second),
         ct.explain(entrant, scenario, large_sample=500, **quick),
         ct.challenge(entrant, scenario, **quick),
         ct.check(entrant),
         replayed := ct.replay(scenario, entrant),
         replayed.data,
+        replayed.knowledge,
         ct.export(scenario, folder, trials=2),
         exported := ct.read_export(folder),
         exported.problem(1),
@@ -117,6 +141,45 @@ def test_a_network_shows_as_its_graph_and_effects_as_seeing_beside_doing():
     done, seen, _ = ct.plot(found).axes[0].lines
     assert list(done.get_xdata()) == list(found.do.values())
     assert list(seen.get_xdata()) == list(found.see.values())
+
+
+def test_a_replay_shows_its_own_graph_among_the_hypotheses():
+    for trial in range(5):
+        replayed = ct.replay("two-hypotheses", "positive-test", trial=trial)
+        true = {
+            f"{parent} → {node.name}"
+            for node in replayed.world.nodes.values()
+            for parent, strength in zip(node.parents, node.mechanism.strengths[0], strict=True)
+            if strength
+        }
+        (told,) = (
+            part
+            for part in ct.to_report(replayed).sections
+            if getattr(part, "title", "") == "The hypotheses"
+        )
+        assert [set(edges.split(", ")) == true for _, edges in told.rows].count(True) == 1
+        assert len(ct.plot(replayed).axes[0].patches) == len(true)
+
+
+def test_a_goal_that_is_no_outcome_shows_or_is_refused_by_name():
+    pair = ["expected-information", "positive-test"]
+    results = ct.run("two-hypotheses", pair, trials=20, jobs=0)
+    for result in (results, ct.profiles("two-hypotheses"), ct.compare(results, *pair)):
+        assert "table" in Shown(result._repr_html_()).tags
+    with pytest.raises(ct.InputError, match="needs an outcome"):
+        ct.challenge(pair[1], "two-hypotheses", jobs=0)
+
+
+def test_a_plugin_shows_its_own_result():
+    @reporting.shown("wins")
+    class Match:
+        wins = 3
+
+        def report(self):
+            return ct.Report("", [f"<{self.wins}> wins"], {}, [])
+
+    assert (repr(Match()), str(Match())) == ("Match(wins=3)", "<3> wins")
+    assert Shown(Match()._repr_html_()).text.strip() == "<3> wins"
 
 
 def test_a_large_or_dense_network_shows_a_part():

@@ -24,8 +24,8 @@ def comparison_report(comparison: Comparison) -> Report:
     sections: list[Section] = [_table(kind, some, places) for kind, some in parts.items() if some]
     if sections:
         sections.append(
-            f"A is {comparison.first} and B is {comparison.second}. Brackets hold 95% intervals. "
-            "Better allows for the number of rows in the table (Bonferroni)."
+            f"A is {comparison.first} and B is {comparison.second}. Brackets hold 95% intervals."
+            + " Better allows for the number of rows in the table (Bonferroni)." * (len(cells) > 1)
         )
     sections += [*_verdict(comparison), *_reversals(comparison, places), *_caveats(comparison)]
     data = {

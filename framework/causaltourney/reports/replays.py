@@ -35,7 +35,7 @@ def replay_report(replay: Replay) -> Report:
         *([TextTable("The world", _WORLD, nodes, left=(0, 1, 2))] if nodes else []),
         *replay.scenario.recording,
         *hypotheses_tables(replay.knowledge),
-        data_table(replay.data) if replay.data.samples else "No rows were observed.",
+        data_table(replay.data) if replay.data.samples else "Nothing was observed.",
         *_score_sections(replay),
     ]
     attempts = [_attempt(replay, attempt) for attempt in replay.attempts]
