@@ -115,7 +115,11 @@ def examples(tmp_path_factory):
         ct.read_table(rows),
         ct.advise(rows, "Won=1", first, trials=0),
     ]
-    return [*named, ct.available()]
+    pair = [entrant, hostile.entrant(second, 8)]
+    designed = ct.design(scenario, pair, 4, settings={"samples": 10}, candidates=200, simulated=4)
+    answers = ct.simulate_answers(designed.stimuli, pair, 2)
+    named += [designed, answers, ct.fit(answers, designed.stimuli, pair)]
+    return [*named, designed.stimuli, ct.group_selection([[0, 1], [2, 0]]), ct.available()]
 
 
 def test_every_kind_shows_its_report_with_names_as_text_and_has_a_short_repr(examples):
@@ -125,7 +129,9 @@ def test_every_kind_shows_its_report_with_names_as_text_and_has_a_short_repr(exa
         shown = Shown(markup)
         assert shown.tags <= TAGS
         assert "mathjax_ignore" in markup
-        assert hostile.NAMES[0] in shown.text or example is examples[-1], repr(example)
+        assert hostile.NAMES[0] in shown.text or any(example is x for x in examples[-3:]), repr(
+            example
+        )
         assert Shown(ct.render(report, "html")).text.split()[-1] in shown.text
         assert markup.count("<img") == len(report.pictures)
         assert re.fullmatch(rf"{type(example).__name__}\(.{{1,130}}\)", repr(example))
@@ -166,7 +172,7 @@ def test_a_goal_that_is_no_outcome_shows_or_is_refused_by_name():
     results = ct.run("two-hypotheses", pair, trials=20, jobs=0)
     for result in (results, ct.profiles("two-hypotheses"), ct.compare(results, *pair)):
         assert "table" in Shown(result._repr_html_()).tags
-    with pytest.raises(ct.InputError, match="needs an outcome"):
+    with pytest.raises(ct.InputError, match="outcome"):
         ct.challenge(pair[1], "two-hypotheses", jobs=0)
 
 

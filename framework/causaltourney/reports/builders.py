@@ -13,11 +13,17 @@ from causaltourney.analysis.compare import Comparison
 from causaltourney.analysis.effects import Effects
 from causaltourney.analysis.explain import Explanation
 from causaltourney.analysis.maps.winners import WinnerMap
+from causaltourney.analysis.people.designs import Design
+from causaltourney.analysis.people.fits import Fit
+from causaltourney.analysis.people.group import GroupSelection
+from causaltourney.analysis.people.simulation import SimulatedAnswers
 from causaltourney.analysis.replay import Replay
 from causaltourney.contracts.report import Report
 from causaltourney.contracts.scenario import Scenario, Worlds
 from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError
+from causaltourney.formats.people.stimuli import Stimuli
+from causaltourney.formats.tables import read_table
 from causaltourney.formats.tables.table import DataTable
 from causaltourney.model.actions import Actions
 from causaltourney.model.ensemble import Ensemble
@@ -34,6 +40,9 @@ from causaltourney.reports.explanations import explanation_report
 from causaltourney.reports.exported import Export
 from causaltourney.reports.knowledge import knowledge_report
 from causaltourney.reports.maps import map_report
+from causaltourney.reports.people.designs import design_report
+from causaltourney.reports.people.fits import fit_report
+from causaltourney.reports.people.groups import group_report
 from causaltourney.reports.queries import affordable_effects_report
 from causaltourney.reports.replays import replay_report
 from causaltourney.tournament.cells import Cell
@@ -53,11 +62,14 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Comparison: comparison_report,
     Data: inputs.data_report,
     DataTable: inputs.table_report,
+    Design: design_report,
     Effects: affordable_effects_report,
     Ensemble: inputs.world_report,
     Explanation: explanation_report,
     Export: inputs.export_report,
     Failures: members.failures_report,
+    Fit: fit_report,
+    GroupSelection: group_report,
     Knowledge: knowledge_report,
     Leaderboard: members.board_report,
     Listings: catalog.listing_report,
@@ -69,7 +81,9 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Report: lambda report: report,
     Results: results_report,
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
+    SimulatedAnswers: lambda answers: inputs.table_report(read_table(answers)),
     Standing: members.standing_report,
+    Stimuli: lambda stimuli: inputs.table_report(stimuli.table),
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
     WinnerMap: map_report,
     World: inputs.world_report,
