@@ -85,6 +85,16 @@ def test_a_figure_takes_a_log_scale_and_names_on_an_axis_stay_text():
     assert [text for text in texts if text.startswith(("$a", r"$\math"))] == ["$a$"]
 
 
+def test_strategies_and_scenarios_may_be_chosen_as_they_were_given_to_the_run():
+    def first_lever(problem):
+        return [1, 0]
+
+    other = hostile.entrant("other", 2)
+    results = run(hostile.SCENARIO, [first_lever, other, "random"], trials=2, jobs=0)
+    figure = plot(results, "samples", strategies=[other, first_lever], scenario=hostile.SCENARIO)
+    assert key(figure) == ["other", "first-lever"]
+
+
 def test_a_leaderboard_marks_who_declined():
     results = run(["confounder", "linear-gaussian"], ["delta-p", "random"], trials=5, jobs=0)
     (axes,) = plot(results).axes

@@ -1,6 +1,7 @@
 """The report of what a decision maker is told about a world's graph."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -43,5 +44,5 @@ def hypotheses_tables(knowledge: Knowledge) -> Iterator[TextTable]:
 
 def _causes(names: Sequence[str], edges: Bools) -> list[str]:
     """Each variable's parents, from edges with axes (parent, child)."""
-    parents = ([names[at] for at in np.flatnonzero(column)] for column in edges.T)
+    parents = (list(compress(names, column)) for column in edges.T)
     return [first_names(some) or MISSING for some in parents]

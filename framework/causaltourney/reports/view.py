@@ -9,9 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from causaltourney.contracts.parameters import Value, show
+from causaltourney.contracts.parameters import Value, name_of, show
+from causaltourney.contracts.scenario import Scenario
 from causaltourney.errors import InputError, unknown
-from causaltourney.tournament.lookup import listed
+from causaltourney.tournament.lookup import StrategySource, listed
 from causaltourney.tournament.numbers import assignments
 from causaltourney.tournament.ranking import Leaderboard
 from causaltourney.tournament.results import Results
@@ -31,8 +32,8 @@ class Choices(TypedDict, total=False):
     place of a name: a strategy's, scenario's, parameter's, value's, measure's or column's.
     """
 
-    strategies: str | Iterable[str]
-    scenario: str | None
+    strategies: StrategySource | Iterable[StrategySource]
+    scenario: str | Scenario | None
     where: Mapping[str, Value]
     measure: str | Iterable[str]
     labels: Mapping[str, str]
@@ -54,14 +55,15 @@ class View:
     def of(cls, results: Results, **choices: Unpack[Choices]) -> View:
         """The view that a user chose, with every name checked."""
         _check("argument", choices, Choices.__annotations__)
-        scenario, where = choices.get("scenario"), choices.get("where", {})
+        scenario, where = choices.get("scenario"), choices.get("where") or {}
+        scenario = scenario.name if isinstance(scenario, Scenario) else scenario
         names = [note.name for note in results.description.scenarios]
         _check("scenario", [scenario] if scenario else [], names)
-        _check("measure", measures := listed(choices.get("measure", ())), MEASURES)
+        _check("measure", measures := listed(choices.get("measure") or ()), MEASURES)
         cells = _cells(results, results.select(scenario), where)
         found = {results.description.cells[cell].scenario for cell in cells}
-        strategies = _strategies(results, listed(choices.get("strategies", ())))
-        labels, only = choices.get("labels", {}), found.pop() if len(found) == 1 else None
+        strategies = _strategies(results, listed(choices.get("strategies") or ()))
+        labels, only = choices.get("labels") or {}, found.pop() if len(found) == 1 else None
         if labels:
             _check("name to label", labels, nameable(results))
         return cls(results, only, cells, strategies, list(dict.fromkeys(measures)), labels, where)
@@ -190,10 +192,11 @@ def _check(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
             raise unknown(kind, name, known)
 
 
-def _strategies(results: Results, names: Sequence[str]) -> list[str]:
-    """The labels that some names stand for. That of a swept strategy stands for every setting."""
+def _strategies(results: Results, sources: Sequence[StrategySource]) -> list[str]:
+    """The labels that some strategies have in a run. A swept one has one for every setting."""
     labels, found = families(results), []
-    for name in names:
+    for source in sources:
+        name = source if isinstance(source, str) else getattr(source, "label", name_of(source))
         some = [name] if name in labels else [label for label in labels if labels[label] == name]
         if not some:
             raise unknown("strategy", name, labels)

@@ -60,7 +60,7 @@ def head_to_head_chart(view: View) -> Chart | None:
             row, column = np.nonzero(signs == sign)
             axes.plot(column - 0.4 * numbers, row, marker, color=colour, markersize=5)
         for row, column in np.argwhere(~np.eye(len(names), dtype=bool) & numbers):
-            lead = _number(board.lead[row, column], measure_digits(board.measure))
+            lead = _number(board.lead.item(row, column), measure_digits(board.measure))
             axes.text(column + 0.45, row, lead, ha="right", va="center", size=9)
 
     size = _size(names, names, 0.75 if len(names) <= _MOST_WITH_NUMBERS else 0.22)
