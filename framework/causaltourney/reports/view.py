@@ -11,6 +11,7 @@ from typing import TypedDict, Unpack
 
 from causaltourney.contracts.parameters import Value, name_of, show
 from causaltourney.contracts.scenario import Scenario
+from causaltourney.contracts.strategy import Strategy
 from causaltourney.errors import InputError, unknown
 from causaltourney.tournament.lookup import StrategySource, listed
 from causaltourney.tournament.numbers import assignments
@@ -192,11 +193,17 @@ def _check(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
             raise unknown(kind, name, known)
 
 
+def _name(source: StrategySource) -> str:
+    if isinstance(source, Strategy):
+        return source.label
+    return name_of(source) if callable(source) else str(source)
+
+
 def _strategies(results: Results, sources: Sequence[StrategySource]) -> list[str]:
     """The labels that some strategies have in a run. A swept one has one for every setting."""
-    labels, found = families(results), []
+    labels, found = families(results), list[str]()
     for source in sources:
-        name = source if isinstance(source, str) else getattr(source, "label", name_of(source))
+        name = _name(source)
         some = [name] if name in labels else [label for label in labels if labels[label] == name]
         if not some:
             raise unknown("strategy", name, labels)
