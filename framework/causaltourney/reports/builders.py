@@ -1,6 +1,6 @@
 """Which function builds the report of each kind of result.
 
-A new kind needs a line here, and ``@shown`` on its class.
+A new kind needs ``@shown`` on its class, and a line here or, in a plugin, a method ``report``.
 """
 
 from collections.abc import Callable
@@ -25,17 +25,20 @@ from causaltourney.errors import InputError
 from causaltourney.formats.people.stimuli import Stimuli
 from causaltourney.formats.tables import read_table
 from causaltourney.formats.tables.table import DataTable
+from causaltourney.model.actions import Actions
 from causaltourney.model.ensemble import Ensemble
 from causaltourney.model.network import Network
 from causaltourney.problems.data import Data
+from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Problem
-from causaltourney.reports import catalog, inputs, tables
+from causaltourney.reports import catalog, inputs, members
 from causaltourney.reports.advice.report import advice_report
 from causaltourney.reports.challenges import challenge_report
 from causaltourney.reports.checkups import checkup_report
 from causaltourney.reports.comparisons import comparison_report
 from causaltourney.reports.explanations import explanation_report
 from causaltourney.reports.exported import Export
+from causaltourney.reports.knowledge import knowledge_report
 from causaltourney.reports.maps import map_report
 from causaltourney.reports.people.designs import design_report
 from causaltourney.reports.people.fits import fit_report
@@ -46,12 +49,14 @@ from causaltourney.tournament.cells import Cell
 from causaltourney.tournament.leaderboards import results_report
 from causaltourney.tournament.listing import Listings, Profile, Profiles, profiles
 from causaltourney.tournament.ranking import Leaderboard, Standing
-from causaltourney.tournament.results import Results
+from causaltourney.tournament.results import CellResults, Failures, Results
 from causaltourney.worlds.world import World
 
 BUILDERS: dict[type, Callable[[Any], Report]] = {
+    Actions: inputs.actions_report,
     Advice: advice_report,
     Cell: catalog.cell_report,
+    CellResults: members.cells_report,
     Challenge: challenge_report,
     Checkup: checkup_report,
     Comparison: comparison_report,
@@ -62,9 +67,11 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Ensemble: inputs.world_report,
     Explanation: explanation_report,
     Export: inputs.export_report,
+    Failures: members.failures_report,
     Fit: fit_report,
     GroupSelection: group_report,
-    Leaderboard: tables.board_report,
+    Knowledge: knowledge_report,
+    Leaderboard: members.board_report,
     Listings: catalog.listing_report,
     Network: inputs.world_report,
     Problem: inputs.problem_report,
@@ -75,7 +82,7 @@ BUILDERS: dict[type, Callable[[Any], Report]] = {
     Results: results_report,
     Scenario: lambda scenario: catalog.profiles_report(profiles(scenario)),
     SimulatedAnswers: lambda answers: inputs.table_report(read_table(answers)),
-    Standing: tables.standing_report,
+    Standing: members.standing_report,
     Stimuli: lambda stimuli: inputs.table_report(stimuli.table),
     Strategy: lambda strategy: catalog.profiles_report(profiles(strategy)),
     WinnerMap: map_report,
@@ -89,4 +96,6 @@ def to_report(result: object) -> Report:
     for kind in type(result).__mro__:
         if kind in BUILDERS:
             return BUILDERS[kind](result)
+    if callable(build := getattr(result, "report", None)) and isinstance(own := build(), Report):
+        return own
     raise InputError(f"there is no report of a {type(result).__name__}")

@@ -17,15 +17,15 @@ def comparison_report(comparison: Comparison) -> Report:
     """The differences from the finest to the coarsest, and then what they add up to."""
     places, cells = _Places(comparison), comparison.cells
     parts = {
-        "cell": cells if len(cells) > 1 else (),
+        "cell": cells,
         "parameter": comparison.parameters if len(comparison.parameters) != len(cells) else (),
         "scenario": comparison.scenarios if 1 < len(comparison.scenarios) < len(cells) else (),
     }
     sections: list[Section] = [_table(kind, some, places) for kind, some in parts.items() if some]
     if sections:
         sections.append(
-            f"A is {comparison.first} and B is {comparison.second}. Brackets hold 95% intervals. "
-            "Better allows for the number of rows in the table (Bonferroni)."
+            f"A is {comparison.first} and B is {comparison.second}. Brackets hold 95% intervals."
+            + " Better allows for the number of rows in the table (Bonferroni)." * (len(cells) > 1)
         )
     sections += [*_verdict(comparison), *_reversals(comparison, places), *_caveats(comparison)]
     data = {
