@@ -91,7 +91,7 @@ def test_a_strategy_may_name_types_that_only_a_checker_imports(tmp_path):
         "if TYPE_CHECKING: from causaltourney import Problem\n"
         "@strategy\ndef lean(problem: Problem, weight: float = 1): return [0, weight]"
     )
-    results = run("confounder", file, settings={"weight": 0.5}, trials=3000, jobs=2)
+    results = run("confounder", f"{file}:lean", settings={"weight": 0.5}, trials=3000, jobs=2)
     assert (results.tallies.labels, results.failures) == (["lean[weight=0.5]"], [])
 
 

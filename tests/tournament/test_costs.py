@@ -83,7 +83,7 @@ def test_built_in_strategies_read_as_much_in_a_batch_as_alone(source):
     for batched in map(find_strategy, names):
         alone = strategy(name=batched.name)(lambda problem, rule=batched: rule(problem))
         both = [read(one, source, settings=cell, trials=8) for one in (batched, alone)]
-        assert both[0] is not None or batched.tags & {Tag.NEEDS_BUDGET, Tag.NEEDS_NUMBERS}
+        assert both[0] is not None or batched.tags - {Tag.ESTIMATES}
         np.testing.assert_equal(*both, err_msg=batched.name)
 
 

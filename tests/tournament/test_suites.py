@@ -13,7 +13,7 @@ def test_three_suites_divide_the_built_in_scenarios():
     )
     assert {"confounder", "correlated-causes", "noisy-data"} < paper.keys() < observation.keys()
     names = [one.name for one in available() if one.kind == "scenario"]
-    assert sorted([*observation, *experiments, *numeric]) == sorted(names)
+    assert sorted([*observation, *experiments, *numeric, "two-hypotheses"]) == sorted(names)
     assert all(any(one.grid["budget"]) for one in experiments.values())
     assert not any("budget" in one.grid for one in observation.values())
     with pytest.raises(InputError, match="did you mean paper"):

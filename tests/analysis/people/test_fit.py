@@ -177,6 +177,13 @@ def test_a_fit_gives_the_score_of_the_tournament_at_its_parameters():
     assert model.score == played.leaderboard.standings[0].score
 
 
+def test_a_models_parameters_are_those_of_the_people_whom_it_fits_best():
+    choices = np.vstack([chosen(40 * HITS, 3), chosen(0 * HITS, 6)])
+    found = ct.fit(table(choices, "ABC"), CHOICES, hits)
+    own = [p.fits["hits"].parameters["beta"] for p in found.participants if p.best == "hits"]
+    assert found["hits"].parameters["beta"] == np.median(own) > 20
+
+
 def test_twins_and_strategies_that_decline_are_named():
     twin = ct.strategy(name="twin")(hits.function)
     found = ct.fit(table(chosen(30 * HITS, 2), "ABC"), CHOICES, [hits, twin, "positive-test"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from statistics import median, median_low
 
 import numpy as np
@@ -165,7 +166,9 @@ def summary(fits: Sequence[Fitted], at: int, sample: Sample, group: GroupSelecti
     """One of the models, over all people."""
     fitted, best = fits[at], best_models(fits)
     predicted, known = sample.predicted(fitted.estimates), ~np.isnan(sample.observed)
-    named, count = fitted.parameters, float((best[:, at] / best.sum(axis=1)).sum())
+    count = float((best[:, at] / best.sum(axis=1)).sum())
+    # Those whom a model does not describe say little about its parameters.
+    named = list(compress(fitted.parameters, best[:, at])) or fitted.parameters
     return ModelFit(
         fitted.estimates.model.label,
         {name: _median([one[name] for one in named]) for name in named[0]},

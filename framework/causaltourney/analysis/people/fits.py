@@ -38,8 +38,9 @@ class Participant:
 class ModelFit:
     """One model, summed over people. ``best_for`` counts people, and shares those with a tie.
 
-    ``parameters`` are the medians over people. ``predicted`` is like ``Fit.observed``, and ``r``
-    and ``rmse`` compare the two. ``score`` is the strategy's in a tournament, at those parameters.
+    ``parameters`` are the medians over those people or, if there are none, over all. ``score`` is
+    the strategy's in a tournament at those parameters. ``predicted`` is like ``Fit.observed``, and
+    ``r`` and ``rmse`` compare the two.
     """
 
     strategy: str

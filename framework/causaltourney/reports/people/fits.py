@@ -91,7 +91,7 @@ def _details(fit: Fit) -> Iterator[Section]:
         ]
         for one in fit.models
     ]
-    whose = "the group's parameters" if fit.per == "group" else "the median parameters"
+    whose = "the group's parameters" if fit.per == "group" else "the median parameters of those fitted best"
     yield TextTable(f"Fit to the stimuli's means, and {whose}", heads, rows, (0, len(heads) - 1))
     legend = ["Held out: the cross-validated log-likelihood."]
     if len(fit.participants) > 1:
