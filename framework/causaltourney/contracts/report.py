@@ -13,7 +13,8 @@ class TextTable:
     """Rows of plain text. The columns whose positions are in ``left`` hold words, not numbers.
 
     A format that is short of room may leave out the ``optional`` columns, the first ones first.
-    LaTeX sets a table that has a ``label`` whole, as a float whose caption is the title.
+    LaTeX sets a table that has a ``label`` whole, as a float whose caption is the title. Of
+    a head with several lines, it sets all but the last once, over the columns that share them.
     """
 
     title: str
@@ -34,10 +35,13 @@ class TextTable:
         for position in self.optional:
             if sum(widths[at] + gap for at in kept) - gap > room:
                 kept.remove(position)
+        return self.only(kept)
+
+    def only(self, kept: Sequence[int]) -> TextTable:
+        """The table with the columns at these positions."""
         columns, *rows = ([row[at] for at in kept] for row in (self.columns, *self.rows))
-        return TextTable(
-            self.title, columns, rows, [kept.index(at) for at in self.left if at in kept]
-        )
+        left = [kept.index(at) for at in self.left if at in kept]
+        return TextTable(self.title, columns, rows, left)
 
 
 @dataclass(frozen=True)
