@@ -248,7 +248,8 @@ def test_figures_name_every_named_strategy_and_mark_ties(by):
     results = coins([lucky, "random"], variant=list(range(8)))
     names = results.tallies.labels
     (legend,) = plot(map_winners(results, by, names, bins=2)).legends
-    assert [text.get_text() for text in legend.get_texts()] == [*names, "tied"]
+    *named, tied = (text.get_text() for text in legend.get_texts())
+    assert (named, tied.split()[-1]) == (names, "tied")
     pair = map_winners(results, by, names[:2], bins=2)
     axes = plot(map_report(pair, difference=True)).axes[0]
     drawn = (
@@ -276,6 +277,16 @@ def test_the_tables_of_a_difference_have_its_interval(saved, by):
     lead, text = found.places[0].entries[PAIR[0]].lead, str(map_report(found, difference=True))
     assert f"{lead.value:.1f}" in text
     assert (f"{lead.high:.1f}]" if by == "samples" else f"±{lead.margin:.1f}") in text
+
+
+def test_tables_of_many_strategies_fit_a_terminal_and_lose_no_place():
+    results = coins([lucky, "random"], trials=1000, variant=list(range(8)))
+    found = map_winners(results, "x", results.tallies.labels, bins=12)
+    assert max(map(len, str(found).splitlines())) <= 80
+    rows = [row for table in map_report(found).sections[1:4] for row in table.rows]
+    texts = [text for name, *row in rows if name == "C lucky[variant=2]" for text in row]
+    scores = [place.entries["lucky[variant=2]"].score for place in found.places]
+    assert texts == [f"{score.value:z.1f} ±{score.margin:.1f}" for score in scores]
 
 
 def test_a_goal_without_a_utility_is_saved_resumed_and_mapped(tmp_path):

@@ -18,7 +18,6 @@ from causaltourney import (
     strategy,
 )
 from causaltourney.tournament import playing, warm_up
-from causaltourney.tournament.outcomes import PROPERTIES, WORLD
 from causaltourney_scenarios.confounder import confounder
 from oracles import numbers
 
@@ -230,9 +229,7 @@ def test_a_slow_strategy_is_saved_within_a_block(tmp_path, impatient, monkeypatc
     resumed = resume(tmp_path, "confounder", roster, trials=120, keep_trials=True)
     monkeypatch.undo()
     whole = run("confounder", [napping(kind, 0), "random"], trials=120, jobs=0, keep_trials=True)
-    saved = resumed.trials(0, "napping")
-    assert all(np.isfinite(saved.pop(WORLD + name)).all() for name in PROPERTIES)
-    np.testing.assert_equal(saved, whole.trials(0, "napping"))
+    np.testing.assert_equal(resumed.trials(0, "napping"), whole.trials(0, "napping"))
     assert numbers(resumed.to_dict()) == numbers(whole.to_dict())
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from causaltourney.arrays import Array, Bools, Floats, ratio
+from causaltourney.arrays import Array, Bools, Ints, ratio
 from causaltourney.tournament.description import Description
 from causaltourney.tournament.outcomes import Failure, Played
 
@@ -54,17 +54,13 @@ class Tallies:
         self.diagnostics: dict[tuple[int, int], Means] = defaultdict(Means)
         self.world_diagnostics: dict[int, Means] = defaultdict(Means)
 
-    def add(self, cell: int, played: Played, weights: Floats | float = 1.0) -> None:
-        """Take in a block. Adding a cell's blocks in order makes the sums repeatable.
-
-        ``weights`` scale each trial's share of the totals by lane, and 0 leaves it out of them.
-        """
+    def add(self, cell: int, played: Played) -> None:
+        """Take in a block. Adding a cell's blocks in order makes the sums repeatable."""
         lanes = slice(played.start % LANES, played.start % LANES + played.trials)
         guess_accuracy, guess_regret, worst = played.baselines
-        self.guess_accuracy[cell, lanes] += weights * guess_accuracy
-        self.guess_regret[cell, lanes] += weights * guess_regret
-        self.trials[cell, lanes] += weights
-        worst = worst * (weights > 0)
+        self.guess_accuracy[cell, lanes] += guess_accuracy
+        self.guess_regret[cell, lanes] += guess_regret
+        self.trials[cell, lanes] += 1
         self.worst[cell] += worst.sum()
         self.worst_squares[cell] += (worst**2).sum()
         self.most[cell] = worst.max(initial=self.most[cell])
@@ -80,13 +76,32 @@ class Tallies:
                 self.failures[at] = 0
                 self.first_failure.pop(at, None)
                 continue
-            self.regret[cell, strategy, lanes] += weights * outcome.regret
-            self.accuracy[cell, strategy, lanes] += weights * outcome.accuracy
+            self.regret[cell, strategy, lanes] += outcome.regret
+            self.accuracy[cell, strategy, lanes] += outcome.accuracy
             self.seconds[at] += outcome.seconds
             self.diagnostics[at].add(outcome.diagnostics)
             if outcome.failures:
                 self.failures[at] += outcome.failed.sum()
                 self.first_failure.setdefault(at, outcome.failures[0])
+
+    def scatter(self, cells: Ints, played: Played, weight: float) -> None:
+        """Add each trial of a block to a cell of its own, or with −1 to none, at some ``weight``.
+
+        This keeps only what a ranking's measures need. A declined block must hold a guess's losses.
+        """
+        kept = np.flatnonzero(cells >= 0)
+        cells, lanes = cells[kept], (played.start + kept) % LANES
+        guess_accuracy, guess_regret, worst = (values[kept] for values in played.baselines)
+        self.guess_accuracy[cells, lanes] += weight * guess_accuracy
+        self.guess_regret[cells, lanes] += weight * guess_regret
+        self.trials[cells, lanes] += weight
+        np.add.at(self.worst, cells, worst)
+        np.add.at(self.worst_squares, cells, worst**2)
+        np.maximum.at(self.most, cells, worst)
+        np.maximum.at(self.most_ratio, cells, ratio(worst, guess_regret, 0))
+        for strategy, label in enumerate(self.labels):
+            self.regret[cells, strategy, lanes] += weight * played.outcomes[label].regret[kept]
+            self.accuracy[cells, strategy, lanes] += weight * played.outcomes[label].accuracy[kept]
 
     def within(self, lanes: Bools) -> Tallies:
         """These tallies with some of the lanes, and so with some of each cell's trials."""

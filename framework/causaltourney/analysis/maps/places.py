@@ -105,13 +105,10 @@ class Places:
             guess.accuracy, guess.regret, _ = played.baselines
             outcomes = dict.fromkeys(labels, guess)
             for label in np.compress(plays, labels).tolist():
-                own = played.outcomes[label]
-                outcomes[label] = replace(own, diagnostics={}, failures=[])
+                outcomes[label] = own = played.outcomes[label]
                 self.failures[label] += int(own.failed[places >= 0].sum())
-            bare = Played(played.start, played.baselines, {}, outcomes)
-            for place in np.unique(places[places >= 0]).tolist():
-                self.tallies.add(place, bare, weight * (places == place))
-                self.played[place] |= plays
+            self.tallies.scatter(places, replace(played, outcomes=outcomes), weight)
+            self.played[places[places >= 0]] |= plays
             self.unplaced += int((places < 0).sum())
 
     def _places(self, played: Played, corner: tuple[int, ...]) -> Ints:
