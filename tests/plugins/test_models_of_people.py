@@ -120,7 +120,8 @@ def test_the_true_graph_of_two_hypotheses_is_either_one_equally_often():
     block, firsts = Block(cell, 0, 200), 0
     for trial, told in enumerate(block.knowledge(cell.knowledge).hypotheses.joint()):
         world = ct.replay("two-hypotheses", "random", trial=trial, settings=cell.params).world
-        matches = np.isclose(told, [weight for _, weight in enumerate_joint(world)]).all(axis=1)
+        true = sorted((at["A"], at["B"], at["C"], weight) for at, weight in enumerate_joint(world))
+        matches = np.isclose(told, np.array(true)[:, -1]).all(axis=1)
         assert matches.sum() == 1
         firsts += matches[0]
     assert 80 < firsts < 120

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-_BREAK = re.compile(r"(?<= )(?! )|(?<=[^ ])(?=\[)|(?<=,)(?![ \d])")
+_BREAK = re.compile(r"(?<= )(?! )|(?<=[^ ])(?=\[|\+[^\W\d])|(?<=,)(?![ \d])")
 
 
 def tokens(text: str) -> list[str]:
-    """The pieces between which a line may end: after spaces and commas, and before a ``[``.
+    """The pieces between which a line may end: after spaces and commas, before ``[`` and ``+a``.
 
     So ``pc[alpha=0.05,most=1,000]`` has three, and a hyphen is no place to break.
     """

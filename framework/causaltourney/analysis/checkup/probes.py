@@ -109,7 +109,7 @@ class Probe:
         if Tag.NEEDS_HYPOTHESES not in self.needs:
             return knowledge
         shape = (2 * TRIALS, 2, len(_PARENTS), len(_PARENTS))
-        strengths = np.triu(np.random.default_rng(0).choice([0.0, 0.0, 0.8], shape), 1)
+        strengths = np.triu(np.where(np.random.default_rng(0).random(shape) < 0.3, 0.8, 0.0), 1)
         return replace(knowledge, hypotheses=Hypotheses(strengths, np.full(shape[:-1], 0.1)))
 
     def _goal(self, target: Setting, actions: list[Action]) -> Goal | Setting:

@@ -103,11 +103,7 @@ def _refine_each(model: Model, tally: Tally, points: Floats) -> Floats:
     def loss(point: Floats, own: Tally) -> float:
         return -float(model.response.best(model.evidence(point), own)[0][0])
 
-    bounds, options = [(0, 1)] * len(model.sides), {"eps": 1e-6, "ftol": 1e-7}
-    refined = (
-        minimize(
-            loss, point, (tally.take(np.array([unit])),), "L-BFGS-B", bounds=bounds, options=options
-        ).x
-        for unit, point in enumerate(points)
-    )
-    return np.array(list(refined))
+    search = {"bounds": [(0, 1)] * len(model.sides), "options": {"eps": 1e-6, "ftol": 1e-4}}
+    owns = map(tally.take, np.arange(len(tally))[:, None])
+    refined = (minimize(loss, *pair, "SLSQP", **search) for pair in zip(points, owns, strict=True))
+    return np.array([found.x for found in refined])

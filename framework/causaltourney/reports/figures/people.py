@@ -17,6 +17,7 @@ from causaltourney.reports.figures.chart import (
     WIDTH,
     Chart,
     add_key,
+    folded,
     framed,
     named_rows,
     short,
@@ -53,7 +54,7 @@ def _predictions(fit: Fit) -> Chart:
             axes.plot(
                 *dots, "o", color=BLUE, markersize=3, alpha=0.6, rasterized=known.sum() > _MOST_DOTS
             )
-            axes.set_title(f"{short(model.strategy, 26)}\nr = {fixed(model.r, 2)}", fontsize=9)
+            axes.set_title(f"{folded(model.strategy, 1.9, 9)}\nr = {fixed(model.r, 2)}", fontsize=9)
         for axes in panels[len(models) :]:
             axes.remove()
             panels[-3].tick_params(labelbottom=True)
@@ -70,26 +71,16 @@ def _by_person(fit: Fit) -> Chart:
     who = "simulated participant" if fit.simulated else "person"
 
     def draw(figure: Figure) -> None:
-        axes = named_rows(figure, f"Fits by {who}", [short(name, 22) for name in models])
+        axes = named_rows(figure, f"Fits by {who}", [folded(name, 1.6) for name in models])
         axes.axvline(0, color=FAINT)
         spread = np.random.default_rng(0).uniform(-0.3, 0.3, len(fit.participants))
         for place, name in enumerate(models):
             gains = np.array([one.fits[GUESS].bic - one.fits[name].bic for one in fit.participants])
             best = np.array([name in (one.best, *one.tied) for one in fit.participants])
-            style: dict[str, Any] = {
-                "markersize": 3.5,
-                "rasterized": len(gains) * len(models) > _MOST_DOTS,
-            }
-            axes.plot(
-                gains[~best],
-                place + spread[~best],
-                "o",
-                color=BLUE,
-                fillstyle="none",
-                alpha=0.5,
-                **style,
-            )
-            axes.plot(gains[best], place + spread[best], "o", color=ORANGE, **style)
+            style: dict[str, Any] = {"ms": 3.5, "rasterized": len(gains) * len(models) > _MOST_DOTS}
+            rows = place + spread
+            axes.plot(gains[~best], rows[~best], "o", c=BLUE, fillstyle="none", alpha=0.5, **style)
+            axes.plot(gains[best], rows[best], "o", c=ORANGE, **style)
         axes.set_xlabel("BIC below guessing's")
 
     caption = f"A dot for each {who} and model, filled where that model fits best. Right is better."
@@ -105,17 +96,15 @@ def _score_against_fit(fit: Fit) -> Chart:
         for at, model in enumerate(models):
             assert model.score
             x, y = model.score.value, (guessing - model.bic) / len(fit.participants)
-            colour, marker = (
-                COLOURS[at % len(COLOURS)],
-                MARKERS[(at + at // len(COLOURS)) % len(MARKERS)],
-            )
+            colour = COLOURS[at % len(COLOURS)]
+            marker = MARKERS[(at + at // len(COLOURS)) % len(MARKERS)]
             axes.hlines(y, model.score.low, model.score.high, color=colour)
             marks += axes.plot(x, y, marker, color=colour)
         axes.set(
             xlabel=f"Score on {short(str(fit.scenario))}", ylabel="BIC below guessing's, per person"
         )
         axes.grid()
-        add_key(figure, marks, [short(model.strategy, 48) for model in models], loc="lower left")
+        add_key(figure, marks, [short(model.strategy, 60) for model in models], loc="lower left")
 
     caption = (
         "How well each strategy chooses, with its 95% interval, and how well it fits the answers."

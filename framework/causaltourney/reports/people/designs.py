@@ -59,7 +59,7 @@ def design_report(design: Design) -> Report:
         "folder": design.folder and str(design.folder),
         "command": design.command,
     }
-    return Report(title, sections, data, list(predictions(design)))
+    return Report("The design of a study", sections, data, list(predictions(design)))
 
 
 def _right(design: Design) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """The report of a fit to people's answers."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -53,16 +52,16 @@ def fit_report(fit: Fit, brief: bool = False) -> Report:
         for person in fit.participants
         for label, one in person.fits.items()
     ]
-    return Report(
-        title, [*sections, *appendices], data, records, list(fit_charts(fit)), len(appendices)
-    )
+    heading = f"Strategies as models of {'simulated participants' if fit.simulated else 'people'}"
+    charts = list(fit_charts(fit))
+    return Report(heading, [*sections, *appendices], data, records, charts, len(appendices))
 
 
 def _models(fit: Fit, title: str) -> TextTable:
     heads = ("Model", "Log-lik.", "BIC", "Held out", "Best for", "Frequency", "Protected")
     rows = [
         (
-            _spaced(one.strategy),
+            one.strategy,
             *(fixed(value, 1) for value in (one.log_likelihood, one.bic, one.cross_validated)),
             f"{round(one.best_for, 1):g}",
             fixed(one.frequency, 2),
@@ -74,16 +73,11 @@ def _models(fit: Fit, title: str) -> TextTable:
     return TextTable(title, heads[shown], [row[shown] for row in rows])
 
 
-def _spaced(label: str) -> str:
-    """A mixture's label, so that a line may end between its parts."""
-    return re.sub(r"\+(?!\d)", " + ", label)
-
-
 def _details(fit: Fit) -> Iterator[Section]:
     heads = ["Model", "r", "RMSE", *["Score"] * bool(fit.scenario), "Parameters"]
     rows = [
         [
-            _spaced(one.strategy),
+            one.strategy,
             fixed(one.r, 3),
             fixed(one.rmse, 1 if fit.response == "rating" else 3),
             *[with_interval(one.score, 1)] * bool(fit.scenario),
@@ -91,7 +85,11 @@ def _details(fit: Fit) -> Iterator[Section]:
         ]
         for one in fit.models
     ]
-    whose = "the group's parameters" if fit.per == "group" else "the median parameters of those fitted best"
+    whose = (
+        "the group's parameters"
+        if fit.per == "group"
+        else "the median parameters of those fitted best"
+    )
     yield TextTable(f"Fit to the stimuli's means, and {whose}", heads, rows, (0, len(heads) - 1))
     legend = ["Held out: the cross-validated log-likelihood."]
     if len(fit.participants) > 1:
@@ -144,7 +142,7 @@ def _people(fit: Fit) -> TextTable:
 
 
 def _best(person: Participant) -> str:
-    return " = ".join(map(_spaced, (person.best, *person.tied)))
+    return " = ".join((person.best, *person.tied))
 
 
 def _settings(parameters: Mapping[str, float]) -> str:
