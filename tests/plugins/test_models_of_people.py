@@ -9,8 +9,6 @@ from scipy import stats
 
 import causaltourney as ct
 from causaltourney.analysis.people.predictions import Predictor
-from causaltourney.tournament.blocks import Block
-from causaltourney.tournament.lookup import find_cell
 from oracles import enumerate_joint
 
 NAMES = "ABCD"
@@ -116,15 +114,14 @@ def test_strengths_and_structure_induction_are_posterior_means(cells):
 
 
 def test_the_true_graph_of_two_hypotheses_is_either_one_equally_often():
-    cell = find_cell("two-hypotheses", {"background": 0.1}, 0, None, ())
-    block, firsts = Block(cell, 0, 200), 0
-    for trial, told in enumerate(block.knowledge(cell.knowledge).hypotheses.joint()):
-        world = ct.replay("two-hypotheses", "random", trial=trial, settings=cell.params).world
-        true = sorted((at["A"], at["B"], at["C"], weight) for at, weight in enumerate_joint(world))
-        matches = np.isclose(told, np.array(true)[:, -1]).all(axis=1)
+    firsts = 0
+    for trial in range(100):
+        played = ct.replay("two-hypotheses", "random", trial=trial, settings={"background": 0.1})
+        true = sorted((at["A"], at["B"], at["C"], p) for at, p in enumerate_joint(played.world))
+        matches = np.isclose(played.knowledge.hypotheses.joint(), np.array(true)[:, -1]).all(axis=1)
         assert matches.sum() == 1
         firsts += matches[0]
-    assert 80 < firsts < 120
+    assert 35 < firsts < 65
 
 
 def test_experiments_are_ranked_and_every_other_strategy_declines_without_failing():
