@@ -132,9 +132,9 @@ def test_experiments_are_ranked_and_every_other_strategy_declines_without_failin
     assert ct.run("two-hypotheses", "all", settings={"budget": 4}, trials=3, jobs=0).failures == []
 
 
-@pytest.mark.parametrize("command", ["explain", "challenge", "export", "effects"])
+@pytest.mark.parametrize("command", ["explain", "challenge", "effects"])
 def test_what_needs_an_outcome_says_so_and_writes_nothing(tmp_path, command):
-    arguments = {"export": ["two-hypotheses", tmp_path / "out"], "effects": ["two-hypotheses"]}
+    arguments = {"effects": ["two-hypotheses"]}
     with pytest.raises(ct.InputError, match=r"\w needs an outcome to bring about"):
         getattr(ct, command)(*arguments.get(command, ["positive-test", "two-hypotheses"]))
     assert not list(tmp_path.iterdir())

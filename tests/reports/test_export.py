@@ -112,3 +112,15 @@ def test_rows_with_the_scenarios_knowledge_give_the_tournaments_scores(scored):
         Problem.from_rows(frame.reset_index(), "E=1", knowledge=told)
     ordered = Problem.from_rows(frame[["H", "E", "C1"]], "E=1", knowledge="order")
     assert ordered.knowledge.causes.tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("settings", [{"background": 0.1}, {"samples": 4, "measure": "accuracy"}])
+def test_a_goal_without_a_utility_is_exported_with_its_hypotheses(tmp_path, settings):
+    export("two-hypotheses", tmp_path / "cell", settings=settings, trials=8)
+    exported, best = read_export(tmp_path / "cell"), find_strategy("expected-information")
+    truth = pd.read_csv(tmp_path / "cell" / "truth" / "truth.csv").groupby("trial")["value"]
+    for trial, values in truth:
+        problem = exported.problem(trial, best)
+        worth = problem.goal.worth(problem.knowledge, problem.actions)
+        assert worth == pytest.approx(values.to_numpy())
+        assert len(best(problem)) == len(values)

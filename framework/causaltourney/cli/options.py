@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -101,3 +102,21 @@ def single_settings(pairs: list[str] | None, option: str = "--set") -> dict[str,
         if len(values) > 1:
             raise InputError(f"this command takes one value for {key}, not {len(values)}")
     return {key: values[0] for key, values in settings.items()}
+
+
+def figure_size(text: str) -> tuple[float, float]:
+    """Inches, from ``WxH``."""
+    try:
+        width, height = map(float, text.lower().replace(",", "x").split("x"))
+    except ValueError:
+        raise InputError(f"--size needs inches as WxH, such as 3.3x2.5, not {text!r}") from None
+    return width, height
+
+
+def named_label(pair: str, names: Sequence[str]) -> tuple[str, str]:
+    """``NAME=TEXT``, where both may hold an equals sign."""
+    if "=" not in pair:
+        raise InputError(f"--label needs NAME=TEXT, not {pair!r}")
+    fitting = (name for name in names if pair.startswith(f"{name}="))
+    name = max(fitting, key=len, default=pair.rpartition("=")[0])
+    return name, pair[len(name) + 1 :]

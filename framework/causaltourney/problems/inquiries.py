@@ -1,7 +1,7 @@
 """Goals that ask for knowledge or for a judgement, and not for an outcome."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -89,6 +89,11 @@ class WhichGraph(Inquiry):
 
     def __str__(self) -> str:
         return "learn which graph is true"
+
+
+def stated_goal(stated: Mapping[str, Any]) -> Goal:
+    """The goal whose ``stated()`` this is."""
+    return (WhichGraph if "measure" in stated else Goal)(**stated)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ from causaltourney.model.actions import Action
 from causaltourney.model.utility import Factor, Threshold
 from causaltourney.model.variables import Setting
 from causaltourney.problems.goal import Goal
-from causaltourney.reports.exported import QUESTION, Header
+from causaltourney.problems.hypotheses import Hypotheses
+from causaltourney.problems.inquiries import Inquiry
+from causaltourney.reports.exported import HYPOTHESES, QUESTION, Header
 from causaltourney.reports.formats import spreadsheet_text
 from causaltourney.tournament.blocks import Batch, Block, blocks_of, locate
 from causaltourney.tournament.cells import Cell
@@ -44,7 +46,6 @@ def export(
     """
     cell, folder = find_cell(scenario, settings, seed, target, levers), Path(out)
     trials, (block, _) = cell.scenario.trials if trials is None else trials, locate(cell, 0)
-    block.goal.check_outcome("export")
     if trials < 1:
         raise InputError(f"trials must be at least 1, not {trials}")
     if trials * max(cell.samples, 1) * len(block.world.variables) > MAX_VALUES:
@@ -74,10 +75,11 @@ def _write_question(folder: Path, block: Block) -> None:
             for variable in variables
             for state, label in list(enumerate(variable.states)) or [(-1, "")]
         )
+    terms = () if isinstance(goal, Inquiry) else goal.utility.terms
     with _table(folder / "utility.csv", ("term", "weight", "variable", "state", "factor")) as write:
         write(
             (number, term.weight, factor.variable, state, value)
-            for number, term in enumerate(goal.utility.terms)
+            for number, term in enumerate(terms)
             for factor in term.factors
             for state, value in _cases(factor)
         )
@@ -117,9 +119,13 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
         (folder / "data.csv").open("ab") as data,
         _table(folder / "roles.csv", roles) as write_roles,
         _table(folder / "edges.csv", edges, escape=False) as write_edges,
+        contextlib.ExitStack() as optional,
         _table(folder / "scores.csv", COLUMNS) as write_scores,
         _table(folder / "truth" / "truth.csv", ("trial", "action", quantity)) as write_truth,
     ):
+        if first.knowledge(cell.knowledge).hypotheses:
+            links = ("trial", "hypothesis", "parent", "child", "strength")
+            write_links = optional.enter_context(_table(folder / HYPOTHESES, links))
         for trial, batch, position in _trials(cell, first.size, trials):
             at = batch.span.start + position
             told = batch.block.knowledge(cell.knowledge).trial(at)
@@ -135,9 +141,19 @@ def _write_trials(folder: Path, cell: Cell, first: Block, trials: int) -> None:
             write_edges(
                 zip([trial] * len(a), escaped[a], escaped[b], *flags[a, b].T.tolist(), strict=True)
             )
+            if told.hypotheses:
+                write_links((trial, *link) for link in _links(told.hypotheses, names))
             write_scores((cell.key, trial, action, "") for action in range(len(first.told)))
             truth = first.goal.reported(batch.block.truth[at])
             write_truth((trial, *pair) for pair in enumerate(truth.tolist()))
+
+
+def _links(told: Hypotheses, names: Sequence[str]) -> Iterator[tuple[int, str, str, float]]:
+    """Each hypothesis's backgrounds, which have no parent, and then its edges."""
+    for (number, child), chance in np.ndenumerate(told.backgrounds):
+        yield number, "", names[child], float(chance)
+    for number, parent, child in np.argwhere(told.edges).tolist():
+        yield number, names[parent], names[child], float(told.strengths[number, parent, child])
 
 
 def _trials(cell: Cell, size: int, trials: int) -> Iterator[tuple[int, Batch, int]]:

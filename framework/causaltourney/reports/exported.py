@@ -16,13 +16,15 @@ from causaltourney.formats.stored_actions import StoredAction
 from causaltourney.model.variables import Setting, Variable
 from causaltourney.problems.data import Data
 from causaltourney.problems.goal import Goal
+from causaltourney.problems.hypotheses import Hypotheses
+from causaltourney.problems.inquiries import stated_goal
 from causaltourney.problems.knowledge import Knowledge
 from causaltourney.problems.problem import Problem
 from causaltourney.reports.formats import spreadsheet_text
 from causaltourney.tournament.blocks import Block
 from causaltourney.tournament.cells import Cell, trial_seeds
 
-QUESTION = "question.json"
+QUESTION, HYPOTHESES = "question.json", "hypotheses.csv"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Header:
         simplest = goal.simplest()
         target = simplest if isinstance(simplest, Setting) else goal.stated()
         return cls(block.world.variables, incomplete, target, actions, *sizes, *streams)
+
+    @property
+    def goal(self) -> Setting | Goal:
+        """The goal that ``target`` states."""
+        return self.target if isinstance(self.target, Setting) else stated_goal(self.target)
 
     def to_json(self) -> bytes:
         """The content of the question's file."""
@@ -81,9 +88,8 @@ class Export:
         if question.counted and not data.numeric:
             data = data.as_counted()
         knowledge = self._knowledge.take(slice(trial, trial + 1))
-        goal = question.target if isinstance(question.target, Setting) else Goal(**question.target)
         actions = [stored.action() for stored in question.actions]
-        return Problem(data.trial(0), goal, actions, knowledge, seeds=seeds)
+        return Problem(data.trial(0), question.goal, actions, knowledge, seeds=seeds)
 
 
 def read_export(folder: str | os.PathLike[str]) -> Export:
@@ -101,23 +107,40 @@ def read_export(folder: str | os.PathLike[str]) -> Export:
         causes, least, onsets = (column.reshape(shape[::2]) for column in roles)
         path = path.with_name("edges.csv")
         possible, required, confounded = _edges(path, question)
+        path = path.with_name(HYPOTHESES)
+        told = _hypotheses(path, question) if path.exists() else None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or 'no such file'}") from None
     except ValueError, LookupError, pa.ArrowException:
         raise InputError(f"{path} is not as export wrote it; export the cell again") from None
     names = tuple(variable.name for variable in question.variables)
     timing = None if np.isnan(onsets).all() else onsets
-    knowledge = Knowledge(names, causes, possible, required, least, confounded, timing)
+    knowledge = Knowledge(names, causes, possible, required, least, confounded, timing, told)
     return Export(question, rows, knowledge)
 
 
 def _edges(path: Path, question: Header) -> Array:
     """Which edges are possible, required and confounded: (3, trials, parent, child)."""
-    axes = {spreadsheet_text(v.name): axis for axis, v in enumerate(question.variables)}
+    axes = _axes(question)
     trials, parents, children, *flags = _columns(path, ["int64", *["string"] * 2, *["bool"] * 3])
     edges = np.zeros((3, question.trials, len(axes), len(axes)), dtype=bool)
     edges[:, trials, [axes[name] for name in parents], [axes[name] for name in children]] = flags
     return edges
+
+
+def _hypotheses(path: Path, question: Header) -> Hypotheses:
+    """The networks that each trial is told of. A row without a parent is a background."""
+    axes = _axes(question)
+    types = ["int64", "int64", "string", "string", "double"]
+    trials, numbers, parents, children, strengths = _columns(path, types)
+    links = np.zeros((question.trials, numbers.max() + 1, len(axes) + 1, len(axes)))
+    causes = [axes[name] if name else -1 for name in parents]
+    links[trials, numbers, causes, [axes[name] for name in children]] = strengths
+    return Hypotheses(links[:, :, :-1], links[:, :, -1])
+
+
+def _axes(question: Header) -> dict[str, int]:
+    return {spreadsheet_text(v.name): axis for axis, v in enumerate(question.variables)}
 
 
 def _columns(path: Path, types: list[str]) -> list[Array]:

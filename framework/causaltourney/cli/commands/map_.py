@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from causaltourney.cli import options
-from causaltourney.cli.commands.report import _label, _size
-from causaltourney.cli.console import emit, say
+from causaltourney.cli.console import emit, say, write_page
 from causaltourney.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,7 +64,6 @@ def map_(
     from causaltourney.formats.outputs import check_output
     from causaltourney.formats.writing import write_new
     from causaltourney.reports.figures.export import FORMATS
-    from causaltourney.reports.html.page import report_page
     from causaltourney.reports.maps import map_report
 
     kind = figure.suffix[1:].lower() if figure else FORMATS[0]
@@ -81,16 +79,15 @@ def map_(
         bins=_bins(bins or []),
         measure=measure,
     )
-    texts = dict(_label(pair, found.strategies) for pair in labels or ())
-    inches = _size(size) if size else None
+    texts = dict(options.named_label(pair, found.strategies) for pair in labels or ())
+    inches = options.figure_size(size) if size else None
     report = map_report(found, difference=difference, labels=texts, size=inches, title=title)
     emit(report, format)
     if figure:
         write_new(figure, *report.pictures[0].rendered(kind))
         say(f"Wrote {figure}")
     if html:
-        write_new(html, report_page(report))
-        say(f"Wrote {html}")
+        write_page(report, html)
 
 
 def _bins(texts: list[str]) -> Bins | dict[str, Bins]:

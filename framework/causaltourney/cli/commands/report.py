@@ -1,6 +1,5 @@
 """``causaltourney report``."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,7 +58,12 @@ def report(
     from causaltourney.reports.view import nameable
     from causaltourney.tournament.saved.loading import load_run
 
-    drawing = {"figures": kinds, "formats": formats, "size": size and _size(size), "title": title}
+    drawing = {
+        "figures": kinds,
+        "formats": formats,
+        "size": size and options.figure_size(size),
+        "title": title,
+    }
     drawing = {key: value for key, value in drawing.items() if value is not None}
     if drawing and not figures:
         raise InputError("--figure, --figure-format, --size and --title need --figures DIR")
@@ -70,26 +74,9 @@ def report(
         "scenario": scenario,
         "where": options.single_settings(where, "--where"),
         "measure": measures or (),
-        "labels": dict(_label(pair, nameable(results)) for pair in labels or ()),
+        "labels": dict(options.named_label(pair, nameable(results)) for pair in labels or ()),
     }
     keys = [key.strip() for some in columns or () for key in some.split(",")]
     table = {"columns": keys or None, "caption": caption, "table_label": table_label}
     table = {key: value for key, value in table.items() if value is not None}
     publish(results, format, details, html, figures, choices, table, drawing)
-
-
-def _size(text: str) -> tuple[float, float]:
-    try:
-        width, height = map(float, text.lower().replace(",", "x").split("x"))
-    except ValueError:
-        raise InputError(f"--size needs inches as WxH, such as 3.3x2.5, not {text!r}") from None
-    return width, height
-
-
-def _label(pair: str, names: Sequence[str]) -> tuple[str, str]:
-    """``NAME=TEXT``, where both may hold an equals sign."""
-    if "=" not in pair:
-        raise InputError(f"--label needs NAME=TEXT, not {pair!r}")
-    fitting = (name for name in names if pair.startswith(f"{name}="))
-    name = max(fitting, key=len, default=pair.rpartition("=")[0])
-    return name, pair[len(name) + 1 :]

@@ -19,7 +19,7 @@ from causaltourney.formats.text import read_bytes
 from causaltourney.model.variables import Variable
 from causaltourney.problems.goal import Goal
 from causaltourney.problems.hypotheses import Hypotheses
-from causaltourney.problems.inquiries import WhichGraph
+from causaltourney.problems.inquiries import stated_goal
 from causaltourney.problems.knowledge import Knowledge
 
 PROBLEMS, TABLE = "problems.json", "stimuli.csv"
@@ -116,7 +116,7 @@ def _task(stored: _StoredTask) -> Task:
         rivals = Hypotheses(array("strengths", -1, width, width), array("backgrounds", -1, width))
         told = replace(told, hypotheses=rivals)
     actions = tuple(action.action() for action in stored.actions)
-    goal = (WhichGraph if "measure" in stored.goal else Goal)(**stored.goal)
+    goal = stated_goal(stored.goal)
     cases = array("cases", len(stored.arrays["cases"]) // (trials * width), width)
     question = (stored.variables, goal.posed(stored.variables, actions), actions, told)
     places = choice_places(stored.stimuli, len(actions))
