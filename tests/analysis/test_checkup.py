@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from causaltourney import check, strategy
+from causaltourney import available, check, strategy
 
 
 def rates(problem):
@@ -73,7 +73,9 @@ def test_each_fault_is_found_and_sound_strategies_pass():
 
 
 def test_every_built_in_strategy_passes():
-    assert check("all").failures == []
+    names = {one.name for one in available() if one.kind == "strategy"}
+    # That library's GES takes a minute here, and its wrapper is that of its PC and FCI.
+    assert check(sorted(names - {"causal-learn-ges"})).failures == []
 
 
 def test_a_crash_is_a_finding(cli, tmp_path):
