@@ -197,7 +197,7 @@ def test_declined_cells_and_failures():
     pooled = map_winners(results, "x", bins=1)
     standing = results.leaderboard["fussy"]
     assert pooled.places[0].entries["fussy"].score.value == pytest.approx(standing.score.value)
-    assert "declined 1 of 2 cells" in pooled.notes[0]
+    assert "Declined, of 2 cells:" in pooled.notes[0]
     assert f"failed in {standing.failures} trials" in pooled.notes[1]
 
 

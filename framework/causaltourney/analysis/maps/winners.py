@@ -165,13 +165,17 @@ def _notes(trials: Trials, cells: Sequence[int], places: Places, chosen: int) ->
     if places.unplaced:
         lost = counted(places.unplaced, "trial")
         yield f"Left out: {lost} where a property is not defined, or lies outside its bins."
-    for label in places.tallies.labels:
-        if (count := sum((cell, label) in trials.declined for cell in cells)) == len(cells):
+    declined = {
+        label: sum((cell, label) in trials.declined for cell in cells)
+        for label in places.tallies.labels
+    }
+    if partly := [f"{label} {n}" for label, n in declined.items() if 0 < n < len(cells)]:
+        yield (
+            f"Declined, of {counted(len(cells), 'cell')}: {', '.join(partly)}. A strategy is "
+            "absent from a place where it played none; elsewhere they count as a guess."
+        )
+    for label, count in declined.items():
+        if count == len(cells):
             yield f"Left out: {label}, which declined: {trials.declined[cells[0], label]}."
-        elif count:
-            yield (
-                f"{label} declined {count} of {counted(len(cells), 'cell')}. It is absent from "
-                "a place where it played none; elsewhere they count as a guess."
-            )
         if count := places.failures[label]:
             yield f"{label} failed in {counted(count, 'trial')}, which count as the worst action."
