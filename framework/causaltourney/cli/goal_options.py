@@ -2,11 +2,12 @@
 
 import functools
 import inspect
-from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from typer import Option
+
+from causaltourney.contracts.parameters import signature_of
 
 _OPTIONS = {
     "target": Option(
@@ -50,7 +51,7 @@ def with_options(
 ) -> Callable[..., None]:
     """Declare a wrapper's arguments: its command's, with repeatable options for one of them."""
     parameters = []
-    for own in inspect.signature(command, annotation_format=Format.FORWARDREF).parameters.values():
+    for own in signature_of(command).parameters.values():
         if own.name != place or keep:
             parameters.append(own)
         if own.name == place:

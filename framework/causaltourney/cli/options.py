@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from causaltourney.errors import InputError
+
+
+def option(flag: str, metavar: str, help: str) -> Any:
+    """An option that takes a value."""
+    return Option(flag, metavar=metavar, help=help)
 
 
 def _known_format(name: str) -> str:
@@ -83,21 +88,21 @@ Figures = Annotated[
 ]
 
 
-def swept_settings(pairs: list[str] | None, option: str = "--set") -> dict[str, list[str]]:
+def swept_settings(pairs: list[str] | None, flag: str = "--set") -> dict[str, list[str]]:
     """From ``KEY=V1,V2`` to the values of each key. A repeated key adds values."""
     settings: dict[str, list[str]] = {}
     for pair in pairs or []:
         key, _, text = pair.partition("=")
         values = [value.strip() for value in text.split(",")]
         if not key.strip() or not all(values):
-            raise InputError(f"{option} needs KEY=VALUE or KEY=V1,V2, not {pair!r}")
+            raise InputError(f"{flag} needs KEY=VALUE or KEY=V1,V2, not {pair!r}")
         settings.setdefault(key.strip(), []).extend(values)
     return settings
 
 
-def single_settings(pairs: list[str] | None, option: str = "--set") -> dict[str, str]:
+def single_settings(pairs: list[str] | None, flag: str = "--set") -> dict[str, str]:
     """From ``KEY=VALUE`` to the one value of each key."""
-    settings = swept_settings(pairs, option)
+    settings = swept_settings(pairs, flag)
     for key, values in settings.items():
         if len(values) > 1:
             raise InputError(f"this command takes one value for {key}, not {len(values)}")

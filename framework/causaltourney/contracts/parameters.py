@@ -89,7 +89,7 @@ def name_of(function: Callable[..., Any]) -> str:
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
-    """A plugin's signature, whose annotations may name types that only a type checker imports."""
+    """A function's signature, whose annotations may name types that only a type checker imports."""
     return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 

@@ -8,11 +8,11 @@ from itertools import takewhile, zip_longest
 from typing import Unpack
 
 from causaltourney.contracts.parameters import show
-from causaltourney.contracts.report import Command, Report, Section, TextTable
+from causaltourney.contracts.report import Report, Section, TextTable
 from causaltourney.errors import InputError, unknown
 from causaltourney.reports.members import UNINFORMED_NOTE
 from causaltourney.reports.view import LOSSES, SCENARIO, Choices, View
-from causaltourney.tournament.leaderboards import board_sections, failure_sections
+from causaltourney.tournament.leaderboards import board_sections, failure_sections, seed_section
 from causaltourney.tournament.lookup import listed
 from causaltourney.tournament.numbers import MISSING, counted, fixed
 from causaltourney.tournament.ranking import Standing
@@ -25,6 +25,8 @@ from causaltourney.tournament.standings import (
 )
 from causaltourney.tournament.statistics import Estimate
 
+_Sweep = dict[str, dict[str, list[Estimate | None]]]
+"""By measure and strategy, the estimate at each value of a parameter."""
 _RANKS = ("rank", "range")
 _USUAL = (*_RANKS, "score", "score-ci", "accuracy", "regret")
 _FIELDS = {
@@ -58,7 +60,12 @@ def leaderboard_table(
     view, asked = View.of(results, **choices), listed(columns)
     offered, board = _offered(view), view.board
     keys = _keys(view, asked, offered)
-    shown = [one for key in keys for one in ([offered[key]] if key in offered else _by(view, key))]
+    sweeps = {key: _sweep(view, key) for key in keys if key not in offered}
+    shown = [
+        column
+        for key in keys
+        for column in (_by(view, key, sweeps[key]) if key in sweeps else [offered[key]])
+    ]
     title = _caption(view, keys) if caption is None else caption
     if board.uninformed:
         title = f"{title} {UNINFORMED_NOTE}".strip()
@@ -70,7 +77,7 @@ def leaderboard_table(
         label=_label(view, table_label),
     )
     data = board_data(board)
-    numbers = {key: _numbers(view, key) for key in keys if key not in offered}
+    numbers = {key: _numbers(view, key, sweep) for key, sweep in sweeps.items()}
     for record in data["leaderboard"]:
         for some in numbers.values():
             record |= some[record["strategy"]]
@@ -114,15 +121,19 @@ def _keys(view: View, asked: Sequence[str], offered: Collection[str]) -> list[st
     return keys
 
 
-def _by(view: View, name: str) -> Iterator[Measure]:
+def _sweep(view: View, name: str) -> _Sweep:
+    return {one.measure: one.by(name) for one in view.each_measure()}
+
+
+def _by(view: View, name: str, sweep: _Sweep) -> Iterator[Measure]:
     """For each measure, a column for each value of a parameter, or for each scenario."""
-    for one in view.each_measure():
-        rows, over = one.by(name), [view.labels.get(one.measure, one.measure.capitalize())]
+    for measure, rows in sweep.items():
+        over = [view.labels.get(measure, measure.capitalize())]
         over += [view.label(name)] * bool(view.scenario)
         for at, value in enumerate(view.parts[name]):
             found = {strategy: row[at] for strategy, row in rows.items()}
             head = "\n".join([*over, view.label(show(value))])
-            yield Measure(head, partial(_text, one.measure, found))
+            yield Measure(head, partial(_text, measure, found))
 
 
 def _text(measure: str, found: Mapping[str, Estimate | None], standing: Standing) -> str:
@@ -131,14 +142,14 @@ def _text(measure: str, found: Mapping[str, Estimate | None], standing: Standing
     return fixed(estimate.value, 4 if measure in LOSSES else 1) + "%" * (measure == "accuracy")
 
 
-def _numbers(view: View, name: str) -> dict[str, dict[str, float | None]]:
+def _numbers(view: View, name: str, sweep: _Sweep) -> dict[str, dict[str, float | None]]:
     """The columns of ``_by`` as each strategy's unrounded fields."""
     fields: dict[str, dict[str, float | None]] = {label: {} for label in view.board.labels}
-    for one in view.each_measure():
-        rows, scale = one.by(name), 100 if one.measure == "accuracy" else 1
+    for measure, rows in sweep.items():
+        scale = 100 if measure == "accuracy" else 1
         for label, found in fields.items():
             for value, estimate in zip_longest(view.parts[name], rows.get(label, ())):
-                found[f"{one.measure} at {name}={show(value)}"] = (
+                found[f"{measure} at {name}={show(value)}"] = (
                     estimate.value / scale if estimate else None
                 )
     return fields
@@ -173,6 +184,4 @@ def _remarks(view: View) -> list[Section]:
     _, *remarks = board_sections(results, "", view.board)
     remarks = [one for one in remarks if not str(one).startswith(UNINFORMED)]  # In the caption.
     remarks += results.description.scenario(view.scenario).notes if view.scenario else ()
-    seed, command = f"Seed {results.description.seed}.", results.description.command
-    repeat = Command(f"{seed} To repeat this run:", command) if command else seed
-    return [*remarks, *failure_sections(results), *results.notes, repeat]
+    return [*remarks, *failure_sections(results), *results.notes, seed_section(results)]

@@ -38,13 +38,7 @@ def results_report(results: Results, brief: bool = False) -> Report:
     else:
         sections += (section for name in names for section in _scenario_sections(results, name))
     sections += [*tuning_sections(results), *failure_sections(results)]
-    sections += [*results.notes, LEGEND]
-    if description.command:
-        sections.append(
-            Command(f"Seed {description.seed}. To repeat this run:", description.command)
-        )
-    else:
-        sections.append(f"Seed {description.seed}.")
+    sections += [*results.notes, LEGEND, seed_section(results)]
     title = "Tournament on " + ", ".join(names)
     data = results.to_dict()
     data["notes"] += [f"{one.name}: {text}" for one in description.scenarios for text in one.notes]
@@ -69,6 +63,12 @@ def board_sections(results: Results, title: str, board: Leaderboard) -> Iterator
         yield "A cell that a strategy declined counts as a guess."
     if len({results.description.cells[cell].scenario for cell in board.cells}) == 1:
         yield from (f"Declined by {', '.join(some)}: {why}." for why, some in reasons.items())
+
+
+def seed_section(results: Results) -> Section:
+    """The seed, with the command that repeats the run if there is one."""
+    seed, command = f"Seed {results.description.seed}.", results.description.command
+    return Command(f"{seed} To repeat this run:", command) if command else seed
 
 
 def tuning_sections(results: Results) -> Iterator[Section]:
@@ -110,8 +110,9 @@ def _scenario_sections(results: Results, scenario: str) -> Iterator[Section]:
     if level := sum(not results.tallies.guess_regret[cell].any() for cell in board.cells):
         where = "" if level == len(cells) else f"In {counted(level, 'cell')}, "
         yield f"{where}all actions are equally good, so there is no score.".capitalize()
-    if any(results.description.cells[cell].params["budget"] for cell in cells):
-        yield from [table] if (table := _spending(results, scenario, board)).rows else []
+    budgeted = any(results.description.cells[cell].params["budget"] for cell in cells)
+    if budgeted and (spending := _spending(results, scenario, board)).rows:
+        yield spending
     for name, values in swept.items():
         if len(values) > _MOST_VALUES:
             last = len(values) - 1

@@ -2,17 +2,14 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from causaltourney.cli import options, people_options
 from causaltourney.cli.console import emit, progress_bar, write_page
 from causaltourney.cli.goal_options import with_goal
+from causaltourney.cli.options import option
 from causaltourney.cli.publishing import check_outputs
 from causaltourney.cli.table_options import with_reading
-
-
-def _option(flag: str, metavar: str, help: str) -> Any:
-    return Option(flag, metavar=metavar, help=help)
 
 
 @with_goal
@@ -21,47 +18,47 @@ def fit(
     responses: Annotated[
         list[str], Argument(metavar="RESPONSES...", help="Tables of answers, or a folder of them.")
     ],
-    stimuli: Annotated[str, _option("--stimuli", "FILE|DIR", "A table, or a folder from design.")],
+    stimuli: Annotated[str, option("--stimuli", "FILE|DIR", "A table, or a folder from design.")],
     strategies: people_options.Strategies = None,
     response: Annotated[
         str | None,
-        _option("--response", "KIND", "softmax, lapse or rating. [default: softmax, or rating]"),
+        option("--response", "KIND", "softmax, lapse or rating. [default: softmax, or rating]"),
     ] = None,
     scale: Annotated[
         str | None,
-        _option("--scale", "LOW..HIGH|fitted", "The ratings' scale. [default: 0 or -100 to 100]"),
+        option("--scale", "LOW..HIGH|fitted", "The ratings' scale. [default: 0 or -100 to 100]"),
     ] = None,
     mixtures: Annotated[
-        list[str] | None, _option("--mixture", "A+B", "Also fit a mixture of two. Repeatable.")
+        list[str] | None, option("--mixture", "A+B", "Also fit a mixture of two. Repeatable.")
     ] = None,
     per: Annotated[
         str | None,
-        _option("--per", "person|group", "Whose parameters are fitted. [default: person]"),
+        option("--per", "person|group", "Whose parameters are fitted. [default: person]"),
     ] = None,
     settings: options.Settings = None,
     defaults: people_options.Defaults = False,
-    folds: Annotated[int, _option("--folds", "N", "Folds of cross-validation; 0 for none.")] = 5,
+    folds: Annotated[int, option("--folds", "N", "Folds of cross-validation; 0 for none.")] = 5,
     scenario: Annotated[
         str | None,
-        _option("--scenario", "NAME|FILE", "Also score the strategies in this tournament."),
+        option("--scenario", "NAME|FILE", "Also score the strategies in this tournament."),
     ] = None,
     trials: options.Trials = None,
     participant: Annotated[
-        str | None, _option("--participant", "COL", "Who answered. [default: participant]")
+        str | None, option("--participant", "COL", "Who answered. [default: participant]")
     ] = None,
     stimulus: Annotated[
-        str | None, _option("--stimulus", "COL", "What was shown. [default: stimulus]")
+        str | None, option("--stimulus", "COL", "What was shown. [default: stimulus]")
     ] = None,
     answer: Annotated[
-        str | None, _option("--answer", "COL", "What was answered. [default: response]")
+        str | None, option("--answer", "COL", "What was answered. [default: response]")
     ] = None,
     keys: Annotated[
         list[str] | None,
-        _option("--options", "KEYS", "The answers that stand for the options, as f,j."),
+        option("--options", "KEYS", "The answers that stand for the options, as f,j."),
     ] = None,
     where: Annotated[
         list[str] | None,
-        _option("--where", "COL=VALUE", "Keep such answers or stimuli; or COL!=VALUE. Repeatable."),
+        option("--where", "COL=VALUE", "Keep such answers or stimuli; or COL!=VALUE. Repeatable."),
     ] = None,
     reading: Any = None,
     goal: Any = None,

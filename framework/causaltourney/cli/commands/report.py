@@ -1,11 +1,12 @@
 """``causaltourney report``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from causaltourney.cli import options
+from causaltourney.cli.options import option
 from causaltourney.cli.publishing import check_outputs, publish
 from causaltourney.errors import InputError
 
@@ -15,43 +16,39 @@ if TYPE_CHECKING:
 _Many = list[str] | None
 
 
-def _option(name: str, metavar: str, help: str) -> Any:
-    return Option(name, metavar=metavar, help=help)
-
-
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder that `run --out` wrote.")],
     details: options.Details = False,
     html: options.Html = None,
     figures: options.Figures = None,
     format: options.Format = "table",
-    strategies: Annotated[_Many, _option("--strategy", "NAME", "Show it. Repeatable.")] = None,
-    scenario: Annotated[str | None, _option("--scenario", "NAME", "Show only this one.")] = None,
-    where: Annotated[_Many, _option("--where", "KEY=VALUE", "Show only these cells.")] = None,
+    strategies: Annotated[_Many, option("--strategy", "NAME", "Show it. Repeatable.")] = None,
+    scenario: Annotated[str | None, option("--scenario", "NAME", "Show only this one.")] = None,
+    where: Annotated[_Many, option("--where", "KEY=VALUE", "Show only these cells.")] = None,
     measures: Annotated[
-        _Many, _option("--measure", "NAME", "score, accuracy, regret or error. Repeatable.")
+        _Many, option("--measure", "NAME", "score, accuracy, regret or error. Repeatable.")
     ] = None,
     labels: Annotated[
-        _Many, _option("--label", "NAME=TEXT", "Print this text for a name. Repeatable.")
+        _Many, option("--label", "NAME=TEXT", "Print this text for a name. Repeatable.")
     ] = None,
     columns: Annotated[
-        _Many, _option("--columns", "A,B", "The table's, such as rank,score,samples.")
+        _Many, option("--columns", "A,B", "The table's, such as rank,score,samples.")
     ] = None,
-    caption: Annotated[str | None, _option("--caption", "TEXT", "The table's caption.")] = None,
+    caption: Annotated[str | None, option("--caption", "TEXT", "The table's caption.")] = None,
     table_label: Annotated[
-        str | None, _option("--table-label", "KEY", "The table's label in LaTeX.")
+        str | None, option("--table-label", "KEY", "The table's label in LaTeX.")
     ] = None,
     kinds: Annotated[
-        _Many, _option("--figure", "NAME", "Draw only this: leaderboard, samples, ... Repeatable.")
+        _Many, option("--figure", "NAME", "Draw only this: leaderboard, samples, ... Repeatable.")
     ] = None,
     formats: Annotated[
-        _Many, _option("--figure-format", "pdf|svg|png", "Write only this kind. Repeatable.")
+        _Many, option("--figure-format", "pdf|svg|png", "Write only this kind. Repeatable.")
     ] = None,
     size: Annotated[
-        str | None, _option("--size", "WxH", "The figures' size in inches, such as 3.3x2.5.")
+        str | None, option("--size", "WxH", "The figures' size in inches, such as 3.3x2.5.")
     ] = None,
     title: Annotated[
-        str | None, _option("--title", "TEXT", 'The figures\' title, or "" for none.')
+        str | None, option("--title", "TEXT", 'The figures\' title, or "" for none.')
     ] = None,
 ) -> None:
     """Print a saved run again, or make its figures and tables. It needs none of its plugins."""

@@ -98,10 +98,8 @@ class Numbers:
         for name, formula in formulas.items():
             self.reserve(key := below("properties", name), 1, drawn=True)
             with at(key), np.errstate(all="ignore"):
-                values = np.broadcast_to(evaluate(parse(str(formula)), leaf), (self.worlds, 1))[
-                    :, 0
-                ]
-            found[name] = np.where(np.isfinite(values), values, np.nan)
+                values = np.broadcast_to(evaluate(parse(str(formula)), leaf), (self.worlds, 1))
+            found[name] = np.where(np.isfinite(values), values, np.nan)[:, 0]
         return found
 
     def flag(self, key: str, flag: Flag) -> bool:

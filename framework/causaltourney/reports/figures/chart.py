@@ -90,6 +90,12 @@ class Chart:
         return [file.getvalue() for file in files]
 
 
+def colour_and_marker(look: int) -> tuple[str, str]:
+    """Those of the series with this number. Once the colours are used up, they shift markers."""
+    turn, at = divmod(look, len(COLOURS))
+    return COLOURS[at], MARKERS[(at + turn) % len(MARKERS)]
+
+
 def short(text: str, most: int = 28) -> str:
     """A name on one line. A long one loses its middle, as variants differ at their ends."""
     line = one_line(text)

@@ -14,8 +14,8 @@ from causaltourney.reports.figures.chart import (
     COLOURS,
     FAINT,
     INK,
-    MARKERS,
     axes_inches,
+    colour_and_marker,
     folded,
     inches,
 )
@@ -86,7 +86,7 @@ def draw_curve(
     rows = [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in estimates]
     x, (value, low, high) = places[order], scale * np.array(rows)[order].T
     (turn, at), shown = divmod(look or 0, len(COLOURS)), look is not None
-    colour = COLOURS[at] if shown else INK
+    colour, marker = (INK, "") if look is None else colour_and_marker(look)
     band = {"color": colour, "gid": tag and f"band {tag}", "zorder": 2}
     if joined:
         axes.fill_between(x, low, high, alpha=0.16 * shown, linewidth=0, **band)  # type: ignore[arg-type]
@@ -99,7 +99,7 @@ def draw_curve(
         color=colour if shown else FAINT,
         linestyle=_DASHES[turn % len(_DASHES)] if joined else "none",
         linewidth=1.6 if shown else 0.8,
-        marker=MARKERS[(at + turn) % len(MARKERS)] if shown else "." * int(lone),
+        marker=marker if shown else "." * int(lone),
         markersize=4.5,
         markevery=None if lone else _marked(_along(axes, x)),
         zorder=4 - at / 10 if shown else 1.5,

@@ -16,12 +16,12 @@ from causaltourney.reports.figures.chart import (
     BLUE,
     COLOURS,
     LINE,
-    MARKERS,
     ORANGE,
     SOFT,
     WIDTH,
     Chart,
     add_key,
+    colour_and_marker,
     depth,
     folded,
     framed,
@@ -310,5 +310,5 @@ def _marker(look: int | str) -> dict[str, Any]:
     if isinstance(look, str):
         equals = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
         return {"marker": equals if look == _TIED else "x", "color": SOFT, "markersize": 5}
-    turn, at = divmod(look, len(COLOURS))
-    return {"marker": MARKERS[(at + turn) % len(MARKERS)], "color": COLOURS[at], "markersize": 5}
+    colour, marker = colour_and_marker(look)
+    return {"marker": marker, "color": colour, "markersize": 5}

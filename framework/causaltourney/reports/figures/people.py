@@ -9,14 +9,13 @@ from causaltourney.analysis.people.fits import Fit
 from causaltourney.analysis.people.models import GUESS
 from causaltourney.reports.figures.chart import (
     BLUE,
-    COLOURS,
     FAINT,
     LINE,
-    MARKERS,
     ORANGE,
     WIDTH,
     Chart,
     add_key,
+    colour_and_marker,
     folded,
     framed,
     named_rows,
@@ -96,8 +95,7 @@ def _score_against_fit(fit: Fit) -> Chart:
         for at, model in enumerate(models):
             assert model.score
             x, y = model.score.value, (guessing - model.bic) / len(fit.participants)
-            colour = COLOURS[at % len(COLOURS)]
-            marker = MARKERS[(at + at // len(COLOURS)) % len(MARKERS)]
+            colour, marker = colour_and_marker(at)
             axes.hlines(y, model.score.low, model.score.high, color=colour)
             marks += axes.plot(x, y, marker, color=colour)
         axes.set(
